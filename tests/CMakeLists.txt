@@ -1,0 +1,19 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# A folder named after a layer holds that layer's unit tests. They need no JVM, so they also run under sanitizers.
+set(unit_layers base trace heap)
+
+set(sources)
+foreach(folder support ${unit_layers})
+  file(GLOB_RECURSE found CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(APPEND sources ${found})
+endforeach()
+list(TRANSFORM unit_layers PREPEND heapwright:: OUTPUT_VARIABLE libraries)
+
+add_executable(unit_tests ${sources})
+target_include_directories(unit_tests PRIVATE .)
+target_link_libraries(unit_tests PRIVATE ${libraries} GTest::gmock_main)
+target_precompile_headers(unit_tests PRIVATE <gmock/gmock.h>)
+target_compile_options(unit_tests PRIVATE -Og)
+gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit)
