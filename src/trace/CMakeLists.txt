@@ -1,0 +1,1 @@
+heapwright_layer(trace USES base PRIVATE PkgConfig::zstd PkgConfig::xxhash)

@@ -1,0 +1,52 @@
+#include "heapwright/trace/native/writer.hpp"
+
+#include <algorithm>
+
+#include "heapwright/trace/native/chunk_encoder.hpp"
+#include "heapwright/trace/native/framing.hpp"
+#include "heapwright/trace/native/metadata.hpp"
+
+namespace heapwright::trace::native {
+
+// Chunks start small, so that a short trace too loses only its tail when it is cut, and grow to compress
+// better.
+constexpr std::size_t kFirstChunkSize = 1 << 12;
+constexpr std::size_t kFullChunkSize = 1 << 18;
+
+Writer::Writer(Output output, const Header& header, const Catalog& catalog)
+    : output_(std::move(output)),
+      catalog_(catalog),
+      definitions_(std::make_unique<DefinitionEncoder>()),
+      encoder_(std::make_unique<ChunkEncoder>()),
+      chunk_size_(kFirstChunkSize) {
+  output_(preamble() + frame(ChunkKind::kHeader, encode_header(header)));
+}
+
+Writer::~Writer() = default;
+
+void Writer::flush() {
+  std::string definitions;
+  for (std::string more; !(more = definitions_->encode_new(catalog_)).empty();) {
+    definitions += frame(ChunkKind::kDefinitions, more);
+  }
+  wait();
+  std::swap(filling_, encoding_);
+  filling_.clear();
+  chunk_size_ = std::min(chunk_size_ * 2, kFullChunkSize);
+  written_ = std::async(std::launch::async, [this, definitions = std::move(definitions)] {
+    output_(definitions);
+    if (!encoding_.empty()) output_(frame(ChunkKind::kEvents, encoder_->encode(encoding_)));
+  });
+}
+
+void Writer::wait() {
+  if (written_.valid()) written_.get();
+}
+
+void Writer::finish(const Ending& ending) {
+  flush();
+  wait();
+  output_(frame(ChunkKind::kEnding, encode_ending({ending, encoder_->event_count()})));
+}
+
+}  // namespace heapwright::trace::native

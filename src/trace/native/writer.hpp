@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <future>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "heapwright/trace/catalog.hpp"
+#include "heapwright/trace/header.hpp"
+
+namespace heapwright::trace::native {
+
+class ChunkEncoder;
+class DefinitionEncoder;
+
+/// Streams a `.hwt` file. Each chunk is encoded on a second thread while the next one fills.
+class Writer {
+ public:
+  /// Takes the file's bytes, in order, on either thread.
+  using Output = std::function<void(std::string_view)>;
+
+  /// `catalog` may grow meanwhile, as long as an entry is there before an event names it.
+  Writer(Output output, const Header& header, const Catalog& catalog);
+  Writer(const Writer&) = delete;
+  Writer& operator=(const Writer&) = delete;
+  ~Writer();
+
+  void append(const Event& event) {
+    filling_.push_back(event);
+    if (filling_.size() == chunk_size_) flush();
+  }
+
+  /// Without this, the file reads as cut short.
+  void finish(const Ending& ending);
+
+ private:
+  void flush();
+  void wait();
+
+  Output output_;
+  const Catalog& catalog_;
+  std::unique_ptr<DefinitionEncoder> definitions_;
+  std::unique_ptr<ChunkEncoder> encoder_;
+  std::size_t chunk_size_;
+  std::vector<Event> filling_;
+  std::vector<Event> encoding_;
+  std::future<void> written_;  // Last, so that it is waited for before the rest is destroyed.
+};
+
+}  // namespace heapwright::trace::native
