@@ -1,0 +1,53 @@
+#include "command.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "heapwright/base/error.hpp"
+
+namespace heapwright::cli {
+
+void Command::describe(const std::string& summary, const std::string& example) {
+  app_.description(summary);
+  app_.footer("Example:\n  " + example);
+}
+
+void Command::flag(const std::string& names, bool& value, const std::string& help) {
+  app_.add_flag(names, value, help);
+}
+
+void Command::required(const std::string& names, const std::string& placeholder, std::string& value,
+                       const std::string& help) {
+  app_.add_option(names, value, help)->type_name(placeholder)->required();
+}
+
+void Command::optional(const std::string& names, const std::string& placeholder, std::string& value,
+                       const std::string& help) {
+  app_.add_option(names, value, help)->type_name(placeholder)->capture_default_str();
+}
+
+void Command::parsed(const std::string& names, const std::string& placeholder,
+                     const std::function<void(const std::string&)>& parse, const std::string& help) {
+  const auto explaining = [names, parse](const std::string& text) {
+    try {
+      parse(text);
+    } catch (const Error& error) {
+      fail("{}: {}", names, error.what());
+    }
+  };
+  app_.add_option_function<std::string>(names, explaining, help)->type_name(placeholder);
+}
+
+void Command::rest(const std::string& name, std::vector<std::string>& values, const std::string& help) {
+  app_.footer("-- " + name + "\n  " + help + "\n\n" + app_.get_footer());
+  rest_ = &values;
+}
+
+void Command::take_rest(std::vector<std::string> words) {
+  if (rest_ != nullptr) {
+    *rest_ = std::move(words);
+  } else if (!words.empty()) {
+    fail("{} takes nothing after --", app_.get_name());
+  }
+}
+
+}  // namespace heapwright::cli

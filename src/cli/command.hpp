@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+// CLI11 is slow to compile, so only command.cpp and main.cpp see it.
+namespace CLI {  // NOLINT(readability-identifier-naming)
+class App;
+}
+
+namespace heapwright::cli {
+
+enum ExitStatus : int { kDone = 0, kCheckFailed = 1, kBadInput = 2, kOutOfMemory = 3 };
+
+/// Runs a command once its arguments are parsed, and gives the exit status.
+using Action = std::function<int()>;
+
+/// Where a command declares its arguments. `names` is "TRACE" for a positional one, or such as "-o,--output".
+class Command {
+ public:
+  explicit Command(CLI::App& app) : app_(app) {}
+
+  void describe(const std::string& summary, const std::string& example);
+
+  void flag(const std::string& names, bool& value, const std::string& help);
+  void required(const std::string& names, const std::string& placeholder, std::string& value,
+                const std::string& help);
+  /// What `value` holds now is the default.
+  void optional(const std::string& names, const std::string& placeholder, std::string& value,
+                const std::string& help);
+  /// `parse` may throw an `Error`, which is reported under the option's name.
+  void parsed(const std::string& names, const std::string& placeholder,
+              const std::function<void(const std::string&)>& parse, const std::string& help);
+  /// Everything after `--`, untouched.
+  void rest(const std::string& name, std::vector<std::string>& values, const std::string& help);
+
+  /// For `main`, which keeps these words from the parser so that it cannot reinterpret them.
+  void take_rest(std::vector<std::string> words);
+
+ private:
+  CLI::App& app_;
+  std::vector<std::string>* rest_ = nullptr;
+};
+
+}  // namespace heapwright::cli

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <array>
+
+#include "command.hpp"
+
+namespace heapwright::cli {
+
+// Each is in the file of its name under commands/. It declares its arguments and returns what to do with
+// them.
+Action info(Command& command);
+
+struct CommandEntry {
+  const char* name;
+  Action (*define)(Command&);
+};
+
+/// In the order of `--help`.
+inline constexpr std::array kCommands{
+    CommandEntry{"info", info},
+};
+
+}  // namespace heapwright::cli

@@ -1,0 +1,68 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cstdio>
+#include <deque>
+#include <span>
+
+#include "commands.hpp"
+#include "heapwright/base/error.hpp"
+#include "heapwright/base/version.hpp"
+
+namespace heapwright::cli {
+namespace {
+
+struct Subcommand {
+  CLI::App* parser;
+  Command command;
+  Action action;
+};
+
+int dispatch(std::span<char*> words) {
+  CLI::App app("Record what a Java program does to its heap once, and answer GC questions from the trace.",
+               "heapwright");
+  app.set_version_flag("--version", fmt::format("heapwright {}", version()));
+  app.require_subcommand(0, 1);
+  std::deque<Subcommand> subcommands;
+  for (const auto& [name, define] : kCommands) {
+    CLI::App* parser = app.add_subcommand(name);
+    Subcommand& added = subcommands.emplace_back(Subcommand{parser, Command(*parser), {}});
+    added.action = define(added.command);
+  }
+  app.footer("Start with:\n  heapwright run -- java -jar app.jar");
+
+  const auto dashes = std::find(words.begin(), words.end(), std::string_view("--"));
+  try {
+    app.parse(static_cast<int>(dashes - words.begin()), words.data());
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    const auto chosen = app.get_subcommands();
+    fail("{}\nSee 'heapwright {}--help'.", error.what(), chosen.empty() ? "" : chosen[0]->get_name() + " ");
+  }
+  for (auto& [parser, command, action] : subcommands) {
+    if (!parser->parsed()) continue;
+    if (dashes != words.end()) command.take_rest({dashes + 1, words.end()});
+    return action();
+  }
+  fmt::print(stderr, "{}", app.help());
+  return kBadInput;
+}
+
+}  // namespace
+}  // namespace heapwright::cli
+
+int main(int argc, char** argv) {
+  using namespace heapwright;
+  try {
+    const int status = cli::dispatch({argv, static_cast<std::size_t>(argc)});
+    if (std::fflush(stdout) != 0) fail("standard output: cannot write: {}", last_system_error());
+    return status;
+  } catch (const std::bad_alloc&) {
+    std::fputs("heapwright: this machine has too little memory for the job\n", stderr);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "heapwright: %s\n", error.what());
+  }
+  return cli::kBadInput;
+}
