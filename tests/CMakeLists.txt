@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 # A folder named after a layer holds that layer's unit tests. They need no JVM, so they also run under sanitizers.
-set(unit_layers base trace heap)
+set(unit_layers base trace heap report)
 
 set(sources)
 foreach(folder support ${unit_layers})

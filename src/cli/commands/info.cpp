@@ -1,3 +1,5 @@
+#include "heapwright/report/info.hpp"
+
 #include <fmt/core.h>
 
 #include <memory>
@@ -6,17 +8,33 @@
 #include "input.hpp"
 
 namespace heapwright::cli {
+namespace {
+
+constexpr std::size_t kClassesShown = 15;
+
+struct InfoOptions {
+  std::string trace;
+  bool all = false;
+  bool json = false;
+};
+
+int print_info(const InfoOptions& options) {
+  const trace::Opener open = open_trace(options.trace);
+  const heap::Summary summary = heap::summarize(open, ProgressBar("Reading").callback());
+  const std::size_t shown = options.all ? summary.classes.size() : kClassesShown;
+  fmt::print("{}", options.json ? report::info_json(summary) : report::info_text(summary, shown));
+  return kDone;
+}
+
+}  // namespace
 
 Action info(Command& command) {
-  auto path = std::make_shared<std::string>();
-  command.describe("Describe a trace", "heapwright info app.hwt");
-  command.required("TRACE", "FILE", *path, "The trace");
-  return [path] {
-    const auto source = open_trace(*path)(trace::kAllocations);
-    trace::for_each_event(*source, no_progress, [](const trace::Event& /*event*/) {});
-    fmt::print("{} events\n", source->event_count());
-    return kDone;
-  };
+  auto options = std::make_shared<InfoOptions>();
+  command.describe("Describe a trace: its allocation, live size and classes", "heapwright info app.hwt");
+  command.required("TRACE", "FILE", options->trace, "The trace");
+  command.flag("--all", options->all, "List every class, not only the largest");
+  command.flag("--json", options->json, "Print one JSON document, with every class");
+  return [options] { return print_info(*options); };
 }
 
 }  // namespace heapwright::cli
