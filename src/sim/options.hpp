@@ -1,0 +1,65 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "heapwright/base/units.hpp"
+#include "heapwright/sim/work.hpp"
+
+namespace heapwright::sim {
+
+// Each list of names is in the order of its enumeration.
+
+enum class AllocatorKind : std::uint8_t { kFirstFit, kNextFit, kSegregated, kBump };
+inline constexpr std::array<std::string_view, 4> kAllocatorNames{"first-fit", "next-fit", "segregated",
+                                                                 "bump"};
+
+/// The order in which a trace reaches objects, and so the order in which a copying collector lays them out.
+enum class Order : std::uint8_t { kBreadthFirst, kDepthFirst, kHierarchical };
+inline constexpr std::array<std::string_view, 3> kOrderNames{"breadth-first", "depth-first", "hierarchical"};
+
+/// `kNone` breaks the collector on purpose, to show what its barrier is for. It turns verification on.
+enum class Barrier : std::uint8_t { kRememberedSet, kCards, kSnapshot, kIncrementalUpdate, kNone };
+inline constexpr std::array<std::string_view, 5> kBarrierNames{"remembered-set", "cards", "snapshot",
+                                                               "incremental-update", "none"};
+
+/// How reference counting finds dead cycles.
+enum class Cycles : std::uint8_t { kTrialDeletion, kBackupTrace, kNone };
+inline constexpr std::array<std::string_view, 3> kCyclesNames{"trial-deletion", "backup-trace", "none"};
+
+/// What tunes a collector. Each has its own default for what is unset, and refuses what it has no use for.
+/// Shares run from 0 to 1.
+struct Tuning {
+  std::optional<AllocatorKind> allocator;
+  std::optional<Order> order;
+  std::optional<Barrier> barrier;
+  std::optional<Cycles> cycles;
+  std::optional<double> compact_above;  ///< The fragmentation past which a collection compacts.
+  std::optional<Bytes> nursery;
+  std::optional<std::uint32_t>
+      tenuring_age;  ///< An object is promoted when it survives this many collections.
+  std::optional<Bytes> region_size;
+  std::optional<double> mark_at;    ///< The share of the heap in use at which marking starts.
+  std::optional<double> mark_rate;  ///< Bytes marked concurrently for each byte allocated.
+};
+
+struct Options {
+  std::string collector;  ///< A name from `collector_types()`.
+  Bytes heap_bytes = 0;
+  Tuning tuning;
+  /// Collect when an allocation would take the heap past this share of what the collector can fill.
+  std::optional<double> watermark;
+  bool final_collection = false;
+  bool verify = false;
+  bool occupancy_map = false;
+  /// `Result::collections` stops at this many. The totals and the timeline cover them all.
+  std::size_t max_listed_collections = std::numeric_limits<std::size_t>::max();
+  CostModel costs;
+};
+
+}  // namespace heapwright::sim

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "heapwright/sim/work.hpp"
+
+namespace heapwright::sim {
+
+// Each list of names is in the order of its enumeration.
+
+enum class Outcome : std::uint8_t { kOk, kOutOfMemory, kVerifyFailed };
+inline constexpr std::array<std::string_view, 3> kOutcomeNames{"ok", "out-of-memory", "verify-failed"};
+
+enum class Cause : std::uint8_t {
+  kAllocation,  ///< An object did not fit.
+  kWatermark,
+  kPolicy,  ///< The collector chose the moment.
+  kFinal,
+};
+inline constexpr std::array<std::string_view, 4> kCauseNames{"allocation", "watermark", "policy", "final"};
+
+/// What a collection covered.
+struct Scope {
+  std::string_view name;  ///< In the collector's own terms, such as "young" or "mixed". A literal.
+  bool full = false;      ///< The whole heap. Otherwise its kind is "minor".
+  bool complete = false;  ///< It left no garbage, which verification checks.
+  bool stall = false;     ///< An allocation had to wait for concurrent work to finish.
+
+  [[nodiscard]] std::string_view kind() const { return full ? "full" : "minor"; }
+};
+inline constexpr Scope kFullCollection{.name = "full", .full = true, .complete = true};
+inline constexpr Scope kYoungCollection{.name = "young"};
+
+struct Collection {
+  Scope scope;
+  Cause cause{};
+  std::uint64_t after_objects = 0;  ///< Allocations made before it.
+  Bytes clock = 0;
+  Bytes bytes_before = 0;
+  /// What it left in the heap. That includes garbage unless its scope is complete.
+  std::uint64_t live_objects = 0;
+  Bytes live_bytes = 0;
+  /// The share of free memory that it left outside the largest hole.
+  double fragmentation = 0;
+  /// Since the collection before it ended, so with the barriers and concurrent steps that led up to it.
+  Work work;
+  double pause_ms = 0;  ///< Modelled. The sum, where it stopped the program more than once.
+};
+
+/// Times are modelled, never measured: see `CostModel`.
+struct Totals {
+  std::uint64_t minor_collections = 0;
+  std::uint64_t full_collections = 0;
+  std::uint64_t stalls = 0;
+  Work work;
+  double max_fragmentation = 0;
+  double pause_ms = 0;
+  double max_pause_ms = 0;
+  double concurrent_ms = 0;  ///< The collector's work outside pauses.
+  double barrier_ms = 0;
+
+  [[nodiscard]] std::uint64_t collections() const { return minor_collections + full_collections; }
+};
+
+/// The bytes of all objects not yet freed, at a moment of the allocation clock.
+struct TimelinePoint {
+  Bytes clock = 0;
+  Bytes used = 0;
+
+  bool operator==(const TimelinePoint&) const = default;
+};
+inline constexpr std::size_t kMaxTimelinePoints = 2048;
+
+/// Which addresses were occupied when.
+struct OccupancyMap {
+  static constexpr std::size_t kMaxCells = 128;
+  static constexpr std::size_t kMaxSnapshots = 256;
+
+  struct Snapshot {
+    Bytes clock = 0;
+    std::vector<std::uint8_t> percent;  ///< For each cell from address 0 up. It is 0 only for an empty cell.
+  };
+
+  Bytes cell_bytes = 0;
+  std::vector<Snapshot> snapshots;  ///< In order, and about evenly spaced.
+};
+
+struct Result {
+  std::string collector;
+  Bytes heap_bytes = 0;
+  /// The collector's tuning with its defaults filled in, as flag names and values.
+  std::vector<std::pair<std::string, std::string>> settings;
+  CostModel costs;
+
+  Outcome outcome = Outcome::kOk;
+  std::string failure;    ///< Where and why the run stopped, unless the outcome is ok.
+  bool verified = false;  ///< The oracle watched, and found nothing wrong.
+
+  std::uint64_t objects = 0;  ///< Allocated before the run ended.
+  Bytes allocated_bytes = 0;
+  std::uint64_t objects_at_end = 0;  ///< Not freed, garbage included.
+  Bytes bytes_at_end = 0;
+
+  Totals totals;
+  std::vector<Collection> collections;
+  /// To be drawn as a line. Where collections are too many, it keeps the highest and lowest of each stretch.
+  std::vector<TimelinePoint> timeline;
+  OccupancyMap occupancy;  ///< Empty unless `Options::occupancy_map` is set.
+};
+
+}  // namespace heapwright::sim
