@@ -78,6 +78,18 @@ Bytes parse_bytes(std::string_view text) {
   return size.bytes;
 }
 
+std::uint64_t parse_count(std::string_view text, std::uint64_t least, std::uint64_t most) {
+  std::string digits(text);
+  std::erase(digits, ',');
+  std::uint64_t count = 0;
+  const auto error = std::from_chars(digits.data(), digits.data() + digits.size(), count).ec;
+  const bool plain = text.find_first_not_of("0123456789") == std::string_view::npos;
+  if (error != std::errc() || (!plain && text != format_count(count)) || count < least || count > most) {
+    reject(text, fmt::format("a whole number from {} to {}", least, format_count(most)));
+  }
+  return count;
+}
+
 std::chrono::milliseconds parse_duration(std::string_view text) {
   constexpr std::string_view kExpected = "a time: write it as 500ms, 30s, 5m or 1.5h";
   constexpr std::array<std::pair<std::string_view, double>, 6> kUnits{

@@ -28,6 +28,9 @@ Size parse_size(std::string_view text);
 /// The same, where a multiple has no meaning.
 Bytes parse_bytes(std::string_view text);
 
+/// Reads a whole number, such as "5000000" or "5,000,000", from `least` to `most`.
+std::uint64_t parse_count(std::string_view text, std::uint64_t least = 0, std::uint64_t most = UINT64_MAX);
+
 /// Reads "500ms", "30s", "5m" or "1.5h". A bare number is seconds.
 std::chrono::milliseconds parse_duration(std::string_view text);
 

@@ -8,6 +8,7 @@ namespace heapwright::cli {
 
 // Each is in the file of its name under commands/. It declares its arguments and returns what to do with
 // them.
+Action generate(Command& command);
 Action info(Command& command);
 
 struct CommandEntry {
@@ -18,6 +19,7 @@ struct CommandEntry {
 /// In the order of `--help`.
 inline constexpr std::array kCommands{
     CommandEntry{"info", info},
+    CommandEntry{"generate", generate},
 };
 
 }  // namespace heapwright::cli

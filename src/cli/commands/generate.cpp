@@ -1,0 +1,60 @@
+#include <memory>
+
+#include "commands.hpp"
+#include "heapwright/base/error.hpp"
+#include "heapwright/heap/lifetimes.hpp"
+#include "heapwright/trace/generator/generator.hpp"
+#include "output.hpp"
+
+namespace heapwright::cli {
+namespace {
+
+using trace::GeneratorOptions;
+
+struct GenerateOptions {
+  std::string output;
+  GeneratorOptions generator{.events = 1'000'000};
+};
+
+GeneratorOptions::Mix parse_mix(const std::string& text) {
+  if (text == "program") return GeneratorOptions::Mix::kProgram;
+  if (text == "garcosim") return GeneratorOptions::Mix::kGarcosim;
+  fail("'{}' is not a mix: choose program or garcosim", text);
+}
+
+int write_generated(const GenerateOptions& options) {
+  write_trace(*heap::add_lifetimes(trace::generate(options.generator)), options.output);
+  return kDone;
+}
+
+}  // namespace
+
+Action generate(Command& command) {
+  auto options = std::make_shared<GenerateOptions>();
+  GeneratorOptions& generator = options->generator;
+  command.describe("Make up a trace, the same for the same seed",
+                   "heapwright generate -o test.hwt --events 5000000 --seed 7");
+  command.required("-o,--output", "FILE", options->output,
+                   "The trace to write: .hwt, .trace, .trace.gz or .trace.zst");
+  command.parsed(
+      "--events", "N", [&](const std::string& text) { generator.events = parse_count(text); },
+      "How many events (default: 1000000)");
+  command.parsed(
+      "--seed", "N", [&](const std::string& text) { generator.seed = parse_count(text); },
+      "The random seed (default: 1)");
+  command.parsed(
+      "--threads", "N",
+      [&](const std::string& text) {
+        generator.threads = static_cast<std::uint32_t>(parse_count(text, 1, GeneratorOptions::kMaxThreads));
+      },
+      "How many threads (default: 4)");
+  command.parsed(
+      "--live-size", "SIZE", [&](const std::string& text) { generator.live_size = parse_bytes(text); },
+      "Where the live size levels off (default: half a byte an event, up to 16m)");
+  command.parsed(
+      "--mix", "NAME", [&](const std::string& text) { generator.mix = parse_mix(text); },
+      "program (the default): most objects die young; garcosim: mostly reads, like GarCoSim's generator");
+  return [options] { return write_generated(*options); };
+}
+
+}  // namespace heapwright::cli
