@@ -45,5 +45,15 @@ TEST(Units, Formats) {
   EXPECT_EQ(format_count(1234567), "1,234,567");
 }
 
+TEST(Units, CountsAreWholeNumbersInRange) {
+  EXPECT_EQ(parse_count("0"), 0);
+  EXPECT_EQ(parse_count("5,000,000"), 5000000);
+  EXPECT_EQ(parse_count("18446744073709551615"), UINT64_MAX);
+  for (const char* text : {"", "-1", "1.5", "1,5", "1e1", "5k", "0", "100", "18446744073709551616"}) {
+    EXPECT_EQ(testing::error_of([&] { parse_count(text, 1, 99); }),
+              fmt::format("'{}' is not a whole number from 1 to 99", text));
+  }
+}
+
 }  // namespace
 }  // namespace heapwright
