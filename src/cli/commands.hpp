@@ -8,6 +8,7 @@ namespace heapwright::cli {
 
 // Each is in the file of its name under commands/. It declares its arguments and returns what to do with
 // them.
+Action convert(Command& command);
 Action generate(Command& command);
 Action info(Command& command);
 
@@ -19,6 +20,7 @@ struct CommandEntry {
 /// In the order of `--help`.
 inline constexpr std::array kCommands{
     CommandEntry{"info", info},
+    CommandEntry{"convert", convert},
     CommandEntry{"generate", generate},
 };
 

@@ -1,1 +1,1 @@
-heapwright_layer(trace USES base PRIVATE PkgConfig::zstd PkgConfig::xxhash)
+heapwright_layer(trace USES base PRIVATE PkgConfig::zstd PkgConfig::xxhash ZLIB::ZLIB)

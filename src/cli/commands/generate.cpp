@@ -22,8 +22,10 @@ GeneratorOptions::Mix parse_mix(const std::string& text) {
   fail("'{}' is not a mix: choose program or garcosim", text);
 }
 
-int write_generated(const GenerateOptions& options) {
-  write_trace(*heap::add_lifetimes(trace::generate(options.generator)), options.output);
+int write_generated(GenerateOptions options) {
+  const TraceOutput output(options.output);
+  options.generator.plain = output.is_text();
+  output.write(*heap::add_lifetimes(trace::generate(options.generator)));
   return kDone;
 }
 

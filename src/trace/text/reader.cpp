@@ -1,0 +1,149 @@
+#include "heapwright/trace/text/reader.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <future>
+#include <optional>
+
+#include "heapwright/base/error.hpp"
+#include "heapwright/trace/text/line_scanner.hpp"
+#include "heapwright/trace/text/resolver.hpp"
+#include "heapwright/trace/text/stream.hpp"
+
+namespace heapwright::trace::text {
+namespace {
+
+/// A draft for each of a run of lines.
+struct Block {
+  std::vector<Event> drafts;
+  std::size_t count = 0;
+  std::optional<BadLine> error;  // Of the line after them.
+  bool last = false;
+  double fraction = 0;
+};
+
+/// Cuts a file into blocks of whole lines.
+class BlockReader {
+ public:
+  explicit BlockReader(File file) : stream_(std::move(file)) {}
+
+  void read(Block& block) {
+    char* const start = &buffer_[LineScanner::kMargin];
+    std::memmove(start, unfinished_.data(), unfinished_.size());
+    std::size_t size = unfinished_.size();
+    size += stream_.read({start + size, kBlockSize - size});
+    block.last = size < kBlockSize;
+    block.fraction = stream_.fraction();
+    block.count = 0;
+    if (block.last) start[size++] = '\n';
+    std::string_view text(start, size);
+    try {
+      if (std::exchange(at_start_, false)) skip_byte_order_mark(text);
+      const std::size_t whole = text.rfind('\n') + 1;
+      unfinished_ = text.substr(whole);
+      scanner_.scan(text.substr(0, whole), block.drafts, block.count);
+      if (unfinished_.size() > kMaxLineLength) throw line_too_long();
+    } catch (const BadLine& bad) {
+      block.error = bad;
+    }
+  }
+
+  [[nodiscard]] const LineScanner& scanner() const { return scanner_; }
+
+ private:
+  static constexpr std::size_t kBlockSize = 1 << 20;
+
+  InputStream stream_;
+  LineScanner scanner_;
+  std::string buffer_ = std::string(kBlockSize + 2 * LineScanner::kMargin, '\0');
+  std::string_view unfinished_ = "";
+  bool at_start_ = true;
+};
+
+/// A second thread scans each block while the one before it is in use.
+class Reader final : public Source {
+ public:
+  explicit Reader(const std::filesystem::path& path)
+      : name_(path.string()), blocks_(File::open(path)), resolver_(read_class_file(class_file_beside(path))) {
+    read_ahead();
+  }
+
+  std::span<const Event> next() override {
+    constexpr std::size_t kBatchSize = 512;
+    while (position_ < block_.count || next_block()) {
+      Event* const first = block_.drafts.data() + position_;
+      const Event* const end = first + std::min(kBatchSize, block_.count - position_);
+      Event* stop = first;
+      try {
+        resolver_.resolve(stop, end);
+      } catch (const BadLine& bad) {
+        reject(*stop, bad.cause);
+      }
+      const std::span batch(first, stop);
+      position_ += batch.size() + (stop == end ? 0 : 1);
+      events_ += batch.size();
+      if (!batch.empty()) return batch;
+    }
+    ending_.warnings = warnings();
+    return {};
+  }
+
+  [[nodiscard]] const Header& header() const override { return header_; }
+  [[nodiscard]] const Catalog& catalog() const override { return resolver_.catalog(); }
+  [[nodiscard]] const Ending& ending() const override { return ending_; }
+  [[nodiscard]] std::uint64_t event_count() const override { return events_; }
+  [[nodiscard]] double fraction() const override { return block_.fraction; }
+  [[nodiscard]] std::string locate(const Event& event) const override {
+    return place(static_cast<std::size_t>(&event - block_.drafts.data()));
+  }
+
+ private:
+  [[nodiscard]] std::string place(std::size_t position) const {
+    return fmt::format("{}: line {}", name_, lines_before_ + position + 1);
+  }
+
+  void read_ahead() {
+    scanned_ = std::async(std::launch::async, [this] { blocks_.read(ahead_); });
+  }
+
+  bool next_block() {
+    if (block_.error) fail("{}: {}", place(block_.count), block_.error->cause);
+    if (block_.last) return false;
+    scanned_.get();
+    lines_before_ += block_.count;
+    position_ = 0;
+    std::swap(block_, ahead_);
+    if (!block_.last && !block_.error) read_ahead();
+    return true;
+  }
+
+  [[nodiscard]] std::vector<std::string> warnings() const {
+    std::vector<std::string> warnings;
+    const auto& unknown = blocks_.scanner().unknown_attributes();
+    for (std::size_t letter = 0; letter < unknown.size(); ++letter) {
+      if (unknown[letter]) warnings.push_back(fmt::format("The unknown attribute {} was ignored.", static_cast<char>(letter)));
+    }
+    if (const std::uint64_t drops = resolver_.unmatched_drops(); drops > 0) {
+      warnings.push_back(fmt::format("Lines ignored for dropping a root that their thread did not hold: {}.", format_count(drops)));
+    }
+    return warnings;
+  }
+
+  std::string name_;
+  Header header_{.features = kHasUses | kHasOffsets, .properties = {{"producer", "a GarCoSim text trace"}}};
+  Ending ending_;
+  BlockReader blocks_;
+  Resolver resolver_;
+  Block block_;
+  Block ahead_;
+  std::size_t position_ = 0;
+  std::uint64_t lines_before_ = 0;
+  std::uint64_t events_ = 0;
+  std::future<void> scanned_;  // Last, so that it is waited for before the rest is destroyed.
+};
+
+}  // namespace
+
+std::unique_ptr<Source> open(const std::filesystem::path& path) { return std::make_unique<Reader>(path); }
+
+}  // namespace heapwright::trace::text

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "heapwright/trace/catalog.hpp"
+#include "heapwright/trace/text/class_file.hpp"
+
+namespace heapwright::trace::text {
+
+/// Turns the drafts of a `LineScanner` into events, in place: the trace's numbers become ids, and the catalog
+/// grows to match. Throws `BadLine`.
+class Resolver {
+ public:
+  explicit Resolver(ClassFile classes) : class_file_(std::move(classes)) {}
+
+  /// Advances `draft` to `end`, or to the first draft that is no event.
+  void resolve(Event*& draft, const Event* end);
+
+  [[nodiscard]] const Catalog& catalog() const { return catalog_; }
+  /// How many `-` lines named an object that their thread had not rooted. They are no events.
+  [[nodiscard]] std::uint64_t unmatched_drops() const { return unmatched_drops_; }
+
+ private:
+  /// Ids for the trace's numbers, which are nearly always small. Number 0 has id 0.
+  class Numbering {
+   public:
+    template <typename Make>
+    std::uint32_t id_of(std::uint32_t number, Make make);
+
+   private:
+    static constexpr std::uint32_t kUnknown = UINT32_MAX;
+    std::vector<std::uint32_t> small_{0};
+    boost::unordered_flat_map<std::uint32_t, std::uint32_t> large_;
+  };
+
+  ThreadId thread_of(std::uint32_t number);
+  ClassId class_of(std::uint32_t number);
+  StaticId static_of(const Event& draft);
+  [[nodiscard]] ObjectId object_or_null(ObjectId number) const;
+  [[nodiscard]] ObjectId object(ObjectId number) const;
+  [[nodiscard]] ObjectId scattered_object(std::uint64_t number) const;
+  ObjectId add_object(std::uint64_t number);
+
+  void resolve_access(Event& draft);
+  void resolve_allocation(Event& draft);
+  bool resolve_root(Event& draft);
+  bool resolve_change(Event& draft);
+
+  ClassFile class_file_;
+  Catalog catalog_;
+  Numbering threads_;
+  Numbering classes_;
+  boost::unordered_flat_map<std::uint64_t, StaticId> statics_;
+  // The first `run_` objects are numbered in order from `base_` + 1. Usually that is all of them.
+  std::uint64_t base_ = 0;
+  std::uint64_t run_ = 0;
+  boost::unordered_flat_map<std::uint64_t, ObjectId> scattered_;
+  boost::unordered_flat_map<std::pair<ObjectId, ThreadId>, std::uint64_t> roots_;
+  std::uint64_t unmatched_drops_ = 0;
+};
+
+}  // namespace heapwright::trace::text
