@@ -84,6 +84,28 @@ std::vector<Entry> ranked(std::map<Key, Entry> merged, BytesOf bytes) {
   return entries;
 }
 
+using Place = std::tuple<std::string_view, std::string_view, std::uint32_t>;
+
+Place place_of(const trace::Frame& frame) { return {frame.method, frame.file, frame.line}; }
+
+constexpr auto kAllocatedBytes = [](const auto& entry) { return entry.usage.allocated.bytes; };
+
+std::vector<LineUsage> lines_of(const std::vector<SiteUsage>& sites) {
+  std::map<Place, LineUsage> lines;
+  std::map<std::pair<Place, std::string_view>, Bytes> class_bytes;
+  for (const SiteUsage& site : sites) {
+    const Place place = place_of(site.application_frame);
+    LineUsage& line = lines.try_emplace(place, LineUsage{site.application_frame}).first->second;
+    line.usage += site.usage;
+    const Bytes bytes = class_bytes[{place, site.class_name}] += site.usage.allocated.bytes;
+    if (bytes > line.main_class_bytes) {
+      line.main_class = site.class_name;
+      line.main_class_bytes = bytes;
+    }
+  }
+  return ranked(std::move(lines), kAllocatedBytes);
+}
+
 class Summarizer {
  public:
   explicit Summarizer(trace::Source& source) : source_(source) {}
@@ -155,12 +177,8 @@ class Summarizer {
   }
 
   void merge_sites() {
-    using Place = std::tuple<std::string_view, std::string_view, std::uint32_t>;
     const trace::Catalog& catalog = source_.catalog();
-    const auto place = [&](FrameId id) {
-      const trace::Frame& frame = catalog.frames[id];
-      return Place(frame.method, frame.file, frame.line);
-    };
+    const auto place = [&](FrameId id) { return place_of(catalog.frames[id]); };
     const auto alone = [&](FrameId id) {
       trace::Frame frame = catalog.frames[id];
       frame.caller = FrameId::kNone;
@@ -180,9 +198,9 @@ class Summarizer {
       const SiteUsage site{name, alone(frame), alone(application_frame)};
       sites.try_emplace({name, place(frame), place(application_frame)}, site).first->second.usage += usage;
     }
-    const auto bytes = [](const auto& entry) { return entry.usage.allocated.bytes; };
-    summary_.classes = ranked(std::move(classes), bytes);
-    summary_.sites = ranked(std::move(sites), bytes);
+    summary_.classes = ranked(std::move(classes), kAllocatedBytes);
+    summary_.sites = ranked(std::move(sites), kAllocatedBytes);
+    summary_.lines = lines_of(summary_.sites);
   }
 
   void merge_threads() {

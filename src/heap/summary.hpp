@@ -56,6 +56,15 @@ struct SiteUsage {
   Usage usage;
 };
 
+/// All that is allocated by one line of application code, or by library code that it calls.
+struct LineUsage {
+  trace::Frame frame;  ///< Without a `method` for what is allocated outside application code.
+  Usage usage;
+  /// The class that takes the most of its bytes.
+  std::string main_class;
+  Bytes main_class_bytes = 0;
+};
+
 struct ThreadUsage {
   std::string name;
   std::uint64_t threads = 0;  ///< How many of that name allocated.
@@ -93,6 +102,7 @@ struct Summary {
   // Each by falling bytes allocated, without those that allocated nothing. Those that share a name are one.
   std::vector<ClassUsage> classes;
   std::vector<SiteUsage> sites;
+  std::vector<LineUsage> lines;
   std::vector<ThreadUsage> threads;
 };
 

@@ -96,6 +96,26 @@ TEST(Summary, MergesWhatReadsTheSame) {
   EXPECT_EQ(summary.threads[0].allocated, (Volume{2, 48}));
 }
 
+TEST(Summary, ChargesALineWithWhatLibrariesAllocateForIt) {
+  Lives lives;
+  trace::Catalog& catalog = lives.trace.catalog;
+  const SiteId own = lives.site("Node", "App.main", 7);
+  const FrameId line = catalog.sites[own].frame;
+  const ClassId buffer = catalog.classes.add({"byte[]"});
+  lives.allocate(own, 50);
+  lives.allocate(catalog.sites.add({buffer, catalog.frames.add({"Lib.grow"}), line}), 30);
+  lives.allocate(catalog.sites.add({buffer, catalog.frames.add({"Lib.copy"}), line}), 30);
+  lives.allocate(catalog.sites.add({buffer, catalog.frames.add({"Lib.start"})}), 8);
+
+  const Summary summary = summarize(lives.opener());
+  ASSERT_EQ(summary.lines.size(), 2);
+  EXPECT_EQ(summary.lines[0].frame.line, 7);
+  EXPECT_EQ(summary.lines[0].usage.allocated, (Volume{3, 110}));
+  EXPECT_EQ(summary.lines[0].main_class, "byte[]");
+  EXPECT_EQ(summary.lines[0].main_class_bytes, 60);
+  EXPECT_EQ(summary.lines[1].frame.method, "");
+}
+
 TEST(Summary, AgreesWithANaiveCountOnARandomTrace) {
   struct Object {
     ObjectId id;
