@@ -39,5 +39,7 @@ foreach(layer base trace heap sim record report cli)
   endif()
 endforeach()
 
+add_subdirectory(agent)
+
 enable_testing()
 add_subdirectory(tests)

@@ -11,6 +11,7 @@ namespace heapwright::cli {
 Action convert(Command& command);
 Action generate(Command& command);
 Action info(Command& command);
+Action record_trace(Command& command);
 
 struct CommandEntry {
   const char* name;
@@ -19,6 +20,7 @@ struct CommandEntry {
 
 /// In the order of `--help`.
 inline constexpr std::array kCommands{
+    CommandEntry{"record", record_trace},
     CommandEntry{"info", info},
     CommandEntry{"convert", convert},
     CommandEntry{"generate", generate},

@@ -1,0 +1,216 @@
+#include "jvm/spool.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <mutex>
+#include <span>
+#include <system_error>
+#include <vector>
+
+namespace heapwright::agent::spool {
+namespace {
+
+/// Records of one thread in one turn.
+struct Run {
+  Record start;
+  std::span<const Record> records;
+};
+
+std::uint64_t turn_of(const Record& start) { return std::uint64_t{start.value} << 32 | start.subject; }
+
+struct Files {
+  std::filesystem::path stem;
+  int events = -1;
+  int notes = -1;
+
+  std::mutex notes_lock;
+  std::string new_notes;
+
+  std::mutex lock;  // Of all below.
+  std::vector<ThreadLog*> logs;
+  std::vector<Run> runs;
+  std::vector<Record> staged;
+  Identity last_thread = 0;
+  Bytes written = 0;
+  Bytes size_limit = 0;
+  Bytes disk_limit = 0;
+  std::string failure;
+  bool closed = false;
+};
+
+// Never destroyed: the JVM's threads may still be running when the process exits.
+Files& files = *new Files;
+
+int create(const char* extension) {
+  return ::open((files.stem.string() + extension).c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+}
+
+void write_all(int file, std::span<const std::byte> bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(file, bytes.data(), bytes.size());
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) {
+      files.failure = "writing failed: " + std::generic_category().message(errno);
+      return;
+    }
+    bytes = bytes.subspan(count);
+  }
+}
+
+void write_notes() {
+  std::string notes;
+  {
+    const std::scoped_lock guard(files.notes_lock);
+    notes.swap(files.new_notes);
+  }
+  write_all(files.notes, std::as_bytes(std::span(notes)));
+}
+
+void write_events(std::span<const Record> records) {
+  if (!files.failure.empty()) return;
+  write_all(files.events, std::as_bytes(records));
+  files.written += records.size_bytes();
+}
+
+void write_staged() {
+  write_events(files.staged);
+  files.staged.clear();
+}
+
+/// Takes the log's runs from before turn `end`. Later ones wait, since other threads may yet log before them.
+void drain(ThreadLog& log, std::uint64_t end) {
+  Record* const cursor = log.cursor.load(std::memory_order_acquire);
+  while (log.drained != cursor) {
+    if (log.drained->kind == Kind::kThread) {
+      if (turn_of(*log.drained) > end) return;
+      log.drained_run = *log.drained++;
+    }
+    Record* next =
+        std::find_if(log.drained, cursor, [](const Record& it) { return it.kind == Kind::kThread; });
+    if (next != log.drained) files.runs.push_back({log.drained_run, {log.drained, next}});
+    log.drained = next;
+  }
+}
+
+void write_runs() {
+  constexpr std::size_t kWorthAWrite = 1024;
+  std::ranges::sort(files.runs, {}, [](const Run& run) { return turn_of(run.start); });
+  for (const Run& run : files.runs) {
+    if (run.start.number != files.last_thread || &run == files.runs.data()) {
+      files.staged.push_back({Kind::kThread, run.start.detail, files.last_thread, 0, run.start.number});
+      files.last_thread = run.start.number;
+    }
+    if (run.records.size() < kWorthAWrite) {
+      files.staged.insert(files.staged.end(), run.records.begin(), run.records.end());
+    } else {
+      write_staged();
+      write_events(run.records);
+    }
+  }
+  write_staged();
+}
+
+void flush_locked(ThreadLog* own) {
+  const std::uint64_t end = ++shared.turn;
+  files.runs.clear();
+  for (ThreadLog* log : files.logs) drain(*log, end);
+  if (!files.closed) {
+    write_notes();  // First, so that a JVM that is killed leaves no event without its names.
+    write_runs();
+  }
+  if (own != nullptr) own->cursor = own->drained = own->records.data();
+}
+
+}  // namespace
+
+bool open(const std::filesystem::path& folder, const record::Settings& settings) {
+  files.stem = folder / std::to_string(getpid());
+  files.events = create(record::kEventsExtension);
+  files.notes = create(record::kNotesExtension);
+  // A record takes about a byte in the finished trace. Finishing cuts off any excess.
+  files.size_limit = settings.max_size == 0 ? ~Bytes{0} : settings.max_size * sizeof(Record) * 2;
+  std::error_code ignored;
+  files.disk_limit = std::filesystem::space(folder, ignored).available / 2;
+  return files.events >= 0 && files.notes >= 0;
+}
+
+void note(const record::Note& note) {
+  const std::string bytes = message::encode(note);
+  const auto size = static_cast<std::uint32_t>(bytes.size());
+  const std::scoped_lock guard(files.notes_lock);
+  files.new_notes.append(reinterpret_cast<const char*>(&size), sizeof size).append(bytes);
+}
+
+ThreadLog* add_log() {
+  // Mapped, so that a thread that logs little touches little.
+  void* memory = mmap(nullptr, sizeof(ThreadLog), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) throw std::bad_alloc();
+  auto* log = static_cast<ThreadLog*>(memory);
+  log->cursor = log->drained = log->records.data();
+  log->limit = log->records.data() + ThreadLog::kCapacity;
+  log->budget = record::kMergeSpan;
+  const std::scoped_lock guard(files.lock);
+  files.logs.push_back(log);
+  return log;
+}
+
+void remove_log(ThreadLog* log) {
+  const std::scoped_lock guard(files.lock);
+  flush_locked(log);
+  std::erase(files.logs, log);
+  munmap(log, sizeof(ThreadLog));
+}
+
+void append(ThreadLog& log, Record record, std::optional<Record> operands) {
+  if (log.cursor.load() >= log.limit) flush(&log);
+  Record* cursor = log.cursor.load();
+  if (shared.turn != log.turn) {
+    log.turn = ++shared.turn;
+    *cursor++ = {Kind::kThread, log.is_virtual, static_cast<Identity>(log.turn),
+                 static_cast<Identity>(log.turn >> 32), log.thread};
+  }
+  if (operands) *cursor++ = *operands;
+  *cursor++ = record;
+  log.cursor.store(cursor, std::memory_order_release);
+  if (cursor >= log.limit) flush(&log);  // The hooks count on room for one more.
+}
+
+void flush(ThreadLog* own) {
+  const std::scoped_lock guard(files.lock);
+  flush_locked(own);
+}
+
+void mark_time(std::uint32_t milliseconds) {
+  const std::scoped_lock guard(files.lock);
+  flush_locked(nullptr);
+  const Record time{Kind::kTime, 0, 0, 0, milliseconds};
+  if (!files.closed) write_events({&time, 1});
+}
+
+std::string why_full() {
+  const std::scoped_lock guard(files.lock);
+  struct stat status {};
+  if (fstat(files.events, &status) == 0 && status.st_nlink == 0) return "nothing waits for the trace";
+  if (files.written > files.size_limit) return record::kSizeReached;
+  if (files.written > files.disk_limit) return "half of the free disk space was used";
+  return files.failure;
+}
+
+void close(const std::string& reason) {
+  const std::scoped_lock guard(files.lock);
+  if (files.closed) return;
+  flush_locked(nullptr);
+  note({.stop = reason});
+  write_notes();
+  files.closed = true;
+  ::close(files.events);  // So that its disk space is freed while the program runs on.
+  ::close(files.notes);
+  if (!reason.empty()) ::close(create(record::kStoppedExtension));
+}
+
+}  // namespace heapwright::agent::spool

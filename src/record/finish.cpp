@@ -1,0 +1,114 @@
+#include "heapwright/record/finish.hpp"
+
+#include <atomic>
+
+#include "heapwright/base/error.hpp"
+#include "heapwright/base/text.hpp"
+#include "heapwright/base/version.hpp"
+#include "heapwright/record/translator.hpp"
+
+namespace heapwright::record {
+namespace {
+
+/// The backward pass takes about this share of the time.
+constexpr double kBackwardShare = 0.25;
+constexpr std::size_t kMaxWarnings = 100;
+
+trace::Header header_of(const Spooled& spooled) {
+  const Detail detail = spooled.settings.detail;
+  trace::Header header{trace::kHasLifetimes, detail == Detail::kUses ? kMergeSpan : 0,
+                       spooled.notes.jvm->layout, spooled.notes.jvm->properties};
+  if (detail != Detail::kStores) header.features |= trace::kHasUses | trace::kHasLoads;
+  if (detail == Detail::kUnmerged) header.features |= trace::kHasOffsets;
+  header.properties["producer"] = fmt::format("heapwright {}", version());
+  header.properties["command"] = to_utf8(spooled.command);
+  return header;
+}
+
+trace::Ending ending_of(const Spooled& spooled, std::uint64_t lost) {
+  trace::Ending ending{.complete = spooled.notes.stop.has_value(),
+                       .stop_reason = spooled.notes.stop.value_or("the JVM was killed, or crashed"),
+                       .warnings = spooled.notes.warnings,
+                       .exit_status = spooled.exit_status};
+  if (const std::size_t count = ending.warnings.size(); count > kMaxWarnings) {
+    ending.warnings.resize(kMaxWarnings);
+    ending.warnings.push_back(fmt::format("{} more methods or classes lack hooks.", count - kMaxWarnings));
+  }
+  if (lost > 0) {
+    ending.warnings.push_back(fmt::format(
+        "Events left out, since they name an object or a field that was not recorded: {}.", lost));
+  }
+  return ending;
+}
+
+class ForwardPass {
+ public:
+  ForwardPass(const Spooled& spooled, RecordFile& records, const Foresight& foresight)
+      : spooled_(spooled), records_(records), foresight_(foresight), blocks_(records.block_count()) {}
+
+  /// Lowers the number of blocks to take until their trace is within `limit`, which only a trial can tell.
+  void fit(Bytes limit, const Progress& progress) {
+    for (;;) {
+      const Bytes size = run([](std::string_view) {}, limit, progress, {}).size;
+      if (size <= limit) return;
+      constexpr double kMargin = 0.95;
+      const double share = kMargin * static_cast<double>(limit) / static_cast<double>(size);
+      blocks_ = static_cast<std::uint64_t>(static_cast<double>(taken_) * share);
+      if (blocks_ == 0)
+        fail("--max-size {} is too small for the names of the program's classes", format_bytes(limit));
+    }
+  }
+
+  /// Gives up soon after passing `limit`.
+  Finished run(const trace::native::Writer::Output& output, Bytes limit, const Progress& progress,
+               const BirthObserver& observer) {
+    std::atomic<Bytes> size = 0;
+    const auto counted = [&](std::string_view bytes) {
+      size += bytes.size();
+      output(bytes);
+    };
+    Names names(spooled_.notes, foresight_.virtual_threads);
+    const trace::Header header = header_of(spooled_);
+    trace::native::Writer writer(counted, header, names.catalog());
+    Translator translator(names, header.layout, spooled_.settings.max_objects, writer, observer);
+    std::vector<char> ahead(RecordFile::kBlockSize);
+    bool has_ids = true;
+    for (taken_ = 0; taken_ < blocks_ && has_ids && size <= limit; ++taken_) {
+      std::ignore = foresight_.flags.read_at(taken_ * RecordFile::kBlockSize, ahead);
+      has_ids = translator.take(records_.block(taken_), ahead);
+      progress(static_cast<double>(taken_) / static_cast<double>(blocks_));
+    }
+    translator.finish();
+
+    trace::Ending ending = ending_of(spooled_, translator.lost_count());
+    if (!has_ids || taken_ < records_.block_count()) {
+      ending.complete = true;
+      ending.stop_reason = has_ids ? kSizeReached : kObjectsReached;
+    }
+    writer.finish(ending);
+    return {ending, size, translator.object_count()};
+  }
+
+ private:
+  const Spooled& spooled_;
+  RecordFile& records_;
+  const Foresight& foresight_;
+  std::uint64_t blocks_;
+  std::uint64_t taken_ = 0;
+};
+
+}  // namespace
+
+Finished finish(const Spooled& spooled, File scratch, OutputFile& output, const Progress& progress,
+                const BirthObserver& observer) {
+  RecordFile records(spooled.events);
+  const Foresight foresight =
+      look_ahead(records, spooled.settings.detail != Detail::kStores, std::move(scratch),
+                 [&](double done) { progress(done * kBackwardShare); });
+  const auto forward = [&](double done) { progress(kBackwardShare + done * (1 - kBackwardShare)); };
+  ForwardPass pass(spooled, records, foresight);
+  if (spooled.settings.max_size != 0) pass.fit(spooled.settings.max_size, forward);
+  return pass.run([&](std::string_view bytes) { output.write(bytes); }, ~Bytes{0}, forward, observer);
+}
+
+}  // namespace heapwright::record

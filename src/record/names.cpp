@@ -1,0 +1,61 @@
+#include "heapwright/record/names.hpp"
+
+namespace heapwright::record {
+
+Names::Names(const Notes& notes, const boost::unordered_flat_set<Identity>& virtual_threads)
+    : notes_(notes),
+      virtual_threads_(virtual_threads),
+      slots_(notes.classes.size()),
+      frames_(notes.sites.size()),
+      last_sites_(notes.sites.size()) {
+  for (std::size_t id = 1; id < notes.classes.size(); ++id) {
+    const trace::Class& type = notes.classes[id];
+    catalog_.classes.add(type);
+    for (std::uint32_t slot = 0; slot < type.references.size(); ++slot) {
+      const std::size_t position = type.references[slot].offset / kSlotUnit;
+      slots_[id].resize(std::max(slots_[id].size(), position + 1), kNoSlot);
+      slots_[id][position] = slot;
+    }
+  }
+  for (std::size_t id = 1; id < notes.statics.size(); ++id) {
+    const auto& [field, mirror] = notes.statics[id];
+    static_ids_[{mirror, field.offset}] = catalog_.statics.add(field);
+  }
+}
+
+FrameId Names::frame(std::uint32_t site) {
+  FrameId& id = frames_.at(site / 2);
+  if (id != FrameId::kNone || site == 0) return id;
+  const trace::Frame frame = notes_.frame(site);
+  FrameId& same = frame_ids_[{frame.method, frame.file, frame.line, frame.application}];
+  if (same == FrameId::kNone) same = catalog_.frames.add(frame);
+  return id = same;
+}
+
+SiteId Names::site(ClassId type, std::uint32_t site, std::uint32_t caller) {
+  LastSite& last = last_sites_.at(site / 2);
+  if (last.type == type && last.caller == caller) return last.id;
+  const trace::Site entry{type, frame(site), frame(caller)};
+  SiteId& id = site_ids_[{raw(type), raw(entry.frame), raw(entry.application_frame)}];
+  if (id == SiteId::kNone) id = catalog_.sites.add(entry);
+  last = {type, caller, id};
+  return id;
+}
+
+ThreadId Names::thread(Identity identity) {
+  if (identity == 0) return ThreadId::kNone;
+  ThreadId& id = thread_ids_[identity];
+  if (id == ThreadId::kNone) {
+    const auto name = notes_.thread_names.find(identity);
+    id = catalog_.threads.add(
+        {name == notes_.thread_names.end() ? "" : name->second, virtual_threads_.contains(identity)});
+  }
+  return id;
+}
+
+StaticId Names::static_at(Identity mirror, std::uint32_t offset) const {
+  const auto found = static_ids_.find({mirror, offset});
+  return found == static_ids_.end() ? StaticId::kNone : found->second;
+}
+
+}  // namespace heapwright::record

@@ -1,0 +1,173 @@
+#pragma once
+
+// What the agent writes for `finish` to read. It is private to one release, and is never kept.
+//
+// The spool folder holds the settings and, for each JVM, PID.events and PID.notes. Events are `Record`s in
+// one order for all threads. Notes name what the events number: each is a 32-bit length and a `Note`.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "heapwright/record/settings.hpp"
+#include "heapwright/trace/native/messages.hpp"
+
+namespace heapwright::record {
+
+inline constexpr const char* kSettingsFile = "settings";
+inline constexpr const char* kEventsExtension = ".events";
+inline constexpr const char* kNotesExtension = ".notes";
+/// An empty file, which tells that recording has reached a limit though the JVM runs on.
+inline constexpr const char* kStoppedExtension = ".stopped";
+
+// Why recording stopped early.
+inline constexpr const char* kSizeReached = "the size limit was reached";
+inline constexpr const char* kObjectsReached = "the object ids ran out";
+
+/// An object's identity hash, which is unique while recording. Zero is null.
+using Identity = std::uint32_t;
+
+/// `subject` and `value` are identities, or zero. A thread is named by its object's identity.
+/// HeapwrightLog.java repeats the numbers.
+enum class Kind : std::uint8_t {
+  /// No event, but more operands for the next record: `subject` and `value` are plain numbers here.
+  kOperands = 0,
+  /// The records that follow are by thread `number`, which is virtual if `detail` is 1. Those before it were
+  /// by thread `subject`, so the file can be read backwards.
+  kThread = 1,
+  /// `subject` is an instance of class `detail`. Here `value` is its site, and `number` the application's.
+  kNew = 2,
+  /// The same for an array, whose length is `number`. The application's site is the first operand, unless the
+  /// site is the application's own.
+  kNewArray = 3,
+  /// The same for an object whose allocation was not seen. For an instance, `number` is the size.
+  kAdopted = 4,
+  kConstructed = 5,  ///< A constructor of `subject` has returned.
+  kStore = 6,        ///< `value` into `subject` at the offset `number`. `detail` has the event's flags.
+  kStoreElement = 7,
+  kStoreStatic = 8,
+  kCopy = 9,  ///< `number` elements from `value` to `subject`. The operands are the two positions, likewise.
+  kClone = 10,
+  kLoad = 11,
+  kLoadElement = 12,
+  kLoadStatic = 13,
+  kAcquire = 14,  ///< The thread got `value` by other means than a load.
+  kUse = 15,
+  /// At the offset `number`. Here `value` is the width; `detail` is the flags, doubled, plus one for a write.
+  kAccess = 16,
+  kRootAdd = 17,  ///< To `value`, of the kind `detail`, for thread `number`.
+  kRootDrop = 18,
+  kOnStack = 19,      ///< A snapshot saw `value` on the stack of thread `number`.
+  kThreadStart = 20,  ///< Of thread `number`.
+  kThreadEnd = 21,
+  kThreadJoin = 22,
+  kTime = 23,  ///< `number` milliseconds.
+  kCollection = 24,
+  kFound =
+      25,  ///< As `kStore` or, if `detail` is 1, `kStoreElement`, of what the VM was found to have put there.
+};
+
+struct Record {
+  Kind kind : 8;
+  std::uint32_t detail : 24;
+  Identity subject;
+  Identity value;
+  std::uint32_t number;
+};
+static_assert(sizeof(Record) == 16);
+
+/// A site's number is its index among the site notes, from 1, doubled, plus one if it is the application's.
+constexpr bool is_application_site(std::uint32_t site) { return site % 2 == 1; }
+
+inline constexpr Bytes kMergeSpan = 32 * kKiB;
+
+struct JvmNote {
+  trace::Layout layout;
+  std::map<std::string, std::string> properties;
+};
+
+/// A later note for the same class replaces an earlier one.
+struct ClassNote {
+  ClassId id{};
+  trace::Class type;
+};
+
+/// Numbered from 1, in order.
+struct StaticNote {
+  trace::Static field;
+  Identity mirror = 0;
+};
+
+/// Numbered from 1, in order. Its names are empty if they are those of the note before.
+struct SiteNote {
+  std::string method;
+  std::string file;
+  std::uint32_t line = 0;
+};
+
+struct ThreadNote {
+  Identity thread = 0;
+  std::string name;
+};
+
+/// It has one of these. Names are in the JVM's modified UTF-8.
+struct Note {
+  std::optional<JvmNote> jvm;
+  std::optional<ClassNote> type;
+  std::optional<StaticNote> field;
+  std::optional<SiteNote> site;
+  std::optional<ThreadNote> thread;
+  std::optional<std::string> warning;
+  std::optional<std::string> refusal;
+  /// Recording ended in good order, for this reason if it is not empty.
+  std::optional<std::string> stop;
+};
+
+void members(auto& visit, Like<Settings> auto& settings) {
+  visit(1, settings.detail);
+  visit(2, settings.delay_ms);
+  visit(3, settings.duration_ms);
+  visit(4, settings.max_objects);
+  visit(5, settings.max_size);
+  visit(6, settings.match);
+}
+
+void members(auto& visit, Like<JvmNote> auto& note) {
+  visit(1, note.layout);
+  visit(2, note.properties);
+}
+
+void members(auto& visit, Like<ClassNote> auto& note) {
+  visit(1, note.id);
+  visit(2, note.type);
+}
+
+void members(auto& visit, Like<StaticNote> auto& note) {
+  visit(1, note.field);
+  visit(2, note.mirror);
+}
+
+void members(auto& visit, Like<SiteNote> auto& note) {
+  visit(1, note.method);
+  visit(2, note.file);
+  visit(3, note.line);
+}
+
+void members(auto& visit, Like<ThreadNote> auto& note) {
+  visit(1, note.thread);
+  visit(2, note.name);
+}
+
+void members(auto& visit, Like<Note> auto& note) {
+  visit(1, note.jvm);
+  visit(2, note.type);
+  visit(3, note.field);
+  visit(4, note.site);
+  visit(5, note.thread);
+  visit(6, note.warning);
+  visit(7, note.refusal);
+  visit(8, note.stop);
+}
+
+}  // namespace heapwright::record

@@ -1,0 +1,39 @@
+#include "heapwright/record/spool_folder.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "heapwright/base/error.hpp"
+#include "heapwright/base/file.hpp"
+#include "heapwright/record/spool.hpp"
+
+namespace heapwright::record {
+
+namespace fs = std::filesystem;
+
+SpoolFolder::SpoolFolder(const fs::path& parent, const Settings& settings) {
+  std::string name = fs::absolute(parent / ".heapwright-XXXXXX");
+  if (mkdtemp(name.data()) == nullptr) fail("{}: cannot write: {}", parent.string(), last_system_error());
+  path_ = name;
+  OutputFile file(path_ / kSettingsFile);
+  file.write(message::encode(settings));
+  file.commit();
+}
+
+std::vector<fs::path> SpoolFolder::files(std::string_view extension) const {
+  std::vector<std::pair<std::uintmax_t, fs::path>> sized;
+  for (const auto& entry : fs::directory_iterator(path_)) {
+    if (entry.path().extension() == extension) sized.emplace_back(entry.file_size(), entry.path());
+  }
+  std::ranges::sort(sized, std::greater());
+  std::vector<fs::path> paths(sized.size());
+  std::ranges::transform(sized, paths.begin(), [](const auto& entry) { return entry.second; });
+  return paths;
+}
+
+void SpoolFolder::remove() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace heapwright::record
