@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <stdexcept>
 
 #include "heapwright/sim/object.hpp"
 #include "heapwright/sim/result.hpp"
@@ -29,6 +30,12 @@ struct Interests {
   bool events = false;   ///< `on_event`, for every part of the trace.
   bool objects = false;  ///< `on_allocate`, `on_move` and `on_free`.
   bool touches = false;  ///< `on_touch`.
+};
+
+/// A listener throws this to stop the run with the outcome `kVerifyFailed`.
+class Violation : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
 };
 
 /// Watches a simulation, and changes nothing in it.

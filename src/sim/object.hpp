@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 
@@ -9,6 +10,11 @@ namespace heapwright::sim {
 
 /// A place in the simulated heap, which starts at 0.
 using Address = std::uint64_t;
+/// What an allocation gives when it does not fit.
+inline constexpr Address kNoRoom = ~Address{0};
+
+/// The room that a new object takes. One of no bytes takes one, so that each has an address of its own.
+inline Bytes simulated_size(const trace::Event& allocation) { return std::max<Bytes>(allocation.size(), 1); }
 
 /// The simulator's record of an object, from its allocation until a collector frees it. The record stays put
 /// when the object moves, so no pointer to it ever needs updating.
@@ -38,9 +44,8 @@ class Object {
   friend class ObjectStore;
   friend class RootSet;
 
-  // The slots follow the record. If any is weak, as many ids follow them, to hold the weak targets.
-  Object** strong_slots() { return reinterpret_cast<Object**>(this + 1); }
-  ObjectId* weak_slots() { return reinterpret_cast<ObjectId*>(strong_slots() + slot_count_); }
+  // The slots follow the record.
+  Object** writable_slots() { return reinterpret_cast<Object**>(this + 1); }
 
   std::uint32_t root_ = 0;  // Its place in the root set.
   ObjectId id_{};           // Null once freed.
@@ -50,6 +55,20 @@ class Object {
   Bytes size_ : 48 = 0;
   bool has_weak_slots_ : 8 = false;
   bool marked_ = false;
+};
+
+/// A pointer that may outlive its object, for lists that are not worth searching at each death.
+class Handle {
+ public:
+  explicit Handle(Object& object) : record_(&object), id_(object.id()) {}
+
+  /// Null once the object is freed. Records are reused but never given back, so this is always safe.
+  [[nodiscard]] Object* get() const { return record_->id() == id_ ? record_ : nullptr; }
+  [[nodiscard]] ObjectId id() const { return id_; }
+
+ private:
+  Object* record_;
+  ObjectId id_;
 };
 
 }  // namespace heapwright::sim

@@ -51,6 +51,11 @@ inline constexpr std::array kWorkCounters{
     WorkCounter{"barrier_hits", &Work::barrier_hits},
 };
 
+inline Work operator+(Work work, const Work& more) {
+  for (const WorkCounter& counter : kWorkCounters) work.*counter.member += more.*counter.member;
+  return work;
+}
+
 inline Work operator-(Work later, const Work& earlier) {
   for (const WorkCounter& counter : kWorkCounters) later.*counter.member -= earlier.*counter.member;
   return later;

@@ -1,0 +1,30 @@
+#include "heapwright/sim/collectors.hpp"
+
+#include <array>
+
+#include "heapwright/base/error.hpp"
+#include "heapwright/base/text.hpp"
+
+namespace heapwright::sim {
+
+// Each is in the file of its name under collectors/.
+CollectorType mark_sweep();
+CollectorType mark_compact();
+CollectorType semispace();
+CollectorType generational();
+
+std::span<const CollectorType> collector_types() {
+  static const std::array types{mark_sweep(), mark_compact(), semispace(), generational()};
+  return types;
+}
+
+const CollectorType& find_collector(std::string_view name) {
+  std::string names;
+  for (const CollectorType& type : collector_types()) {
+    if (type.name == name) return type;
+    names += fmt::format("{}{}", names.empty() ? "" : ", ", type.name);
+  }
+  fail("there is no collector '{}'; there are {}", printable(name), names);
+}
+
+}  // namespace heapwright::sim

@@ -1,0 +1,121 @@
+#include "heapwright/sim/settings.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "heapwright/base/error.hpp"
+#include "heapwright/trace/event.hpp"
+
+namespace heapwright::sim {
+namespace {
+
+template <typename T>
+T take(std::optional<T>& choice, T usual) {
+  return std::exchange(choice, std::nullopt).value_or(usual);
+}
+
+std::string share_text(std::string_view flag, double share) {
+  if (!(share >= 0 && share <= 1)) fail("--{} must be from 0% to 100%", flag);
+  return fmt::format("{:g}%", 100 * share);
+}
+
+}  // namespace
+
+AllocatorKind Settings::allocator(AllocatorKind usual) {
+  const AllocatorKind kind = take(unread_.allocator, usual);
+  read_.emplace_back("allocator", kAllocatorNames[raw(kind)]);
+  return kind;
+}
+
+void Settings::only_allocator(AllocatorKind kind) {
+  if (allocator(kind) != kind) fail("{} takes only --allocator {}", collector_, kAllocatorNames[raw(kind)]);
+}
+
+Order Settings::order(Order usual) {
+  const Order order = take(unread_.order, usual);
+  read_.emplace_back("order", kOrderNames[raw(order)]);
+  return order;
+}
+
+Barrier Settings::barrier(std::initializer_list<Barrier> allowed) {
+  const Barrier barrier = take(unread_.barrier, *allowed.begin());
+  if (std::ranges::find(allowed, barrier) == allowed.end()) {
+    std::string names;
+    for (const Barrier other : allowed) {
+      names += fmt::format("{}{}", names.empty() ? "" : ", ", kBarrierNames[raw(other)]);
+    }
+    fail("{} has no {} barrier; it has {}", collector_, kBarrierNames[raw(barrier)], names);
+  }
+  read_.emplace_back("barrier", kBarrierNames[raw(barrier)]);
+  return barrier;
+}
+
+Cycles Settings::cycles(Cycles usual) {
+  const Cycles cycles = take(unread_.cycles, usual);
+  read_.emplace_back("cycles", kCyclesNames[raw(cycles)]);
+  return cycles;
+}
+
+std::optional<double> Settings::compact_above() {
+  const std::optional<double> share = std::exchange(unread_.compact_above, std::nullopt);
+  if (share) read_.emplace_back("compact-above", share_text("compact-above", *share));
+  return share;
+}
+
+Bytes Settings::nursery(Bytes usual, Bytes heap_bytes) {
+  if (unread_.nursery && *unread_.nursery >= heap_bytes) {
+    fail("--nursery ({}) must be smaller than the heap ({})", format_bytes(*unread_.nursery),
+         format_bytes(heap_bytes));
+  }
+  const Bytes size = take(unread_.nursery, usual);
+  read_.emplace_back("nursery", std::to_string(size));
+  return size;
+}
+
+std::uint32_t Settings::tenuring_age(std::uint32_t usual) {
+  const std::uint32_t age = take(unread_.tenuring_age, usual);
+  if (age < 1 || age > kMaxTenuringAge) fail("--tenuring-age must be from 1 to {}", kMaxTenuringAge);
+  read_.emplace_back("tenuring-age", std::to_string(age));
+  return age;
+}
+
+Bytes Settings::region_size(Bytes usual) {
+  const Bytes size = take(unread_.region_size, usual);
+  if (!std::has_single_bit(size)) fail("--region-size must be a power of two");
+  read_.emplace_back("region-size", std::to_string(size));
+  return size;
+}
+
+double Settings::mark_at(double usual) {
+  const double share = take(unread_.mark_at, usual);
+  read_.emplace_back("mark-at", share_text("mark-at", share));
+  return share;
+}
+
+double Settings::mark_rate(double usual) {
+  const double rate = take(unread_.mark_rate, usual);
+  if (!(rate > 0)) fail("--mark-rate must be above 0");
+  read_.emplace_back("mark-rate", fmt::format("{:g}", rate));
+  return rate;
+}
+
+Settings::List Settings::finish() const {
+  const auto refuse = [&](const auto& choice, std::string_view flag) {
+    if (choice) fail("--{} does not apply to {}", flag, collector_);
+  };
+  refuse(unread_.allocator, "allocator");
+  refuse(unread_.order, "order");
+  refuse(unread_.barrier, "barrier");
+  refuse(unread_.cycles, "cycles");
+  refuse(unread_.compact_above, "compact-above");
+  refuse(unread_.nursery, "nursery");
+  refuse(unread_.tenuring_age, "tenuring-age");
+  refuse(unread_.region_size, "region-size");
+  refuse(unread_.mark_at, "mark-at");
+  refuse(unread_.mark_rate, "mark-rate");
+  List sorted = read_;
+  std::ranges::sort(sorted);
+  return sorted;
+}
+
+}  // namespace heapwright::sim

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "heapwright/sim/heap.hpp"
+#include "heapwright/sim/options.hpp"
+
+namespace heapwright::sim {
+
+/// Walks the object graph in a chosen order, without recursion.
+class Tracer {
+ public:
+  Tracer(Heap& heap, Order order) : heap_(heap), order_(order) {}
+
+  /// Gives the next `run` a place to start from.
+  void add(Object& object) { starts_.push_back(&object); }
+  void add_roots();
+
+  /// Calls `claim` with the target of each reference that it meets, and goes on through the object if that
+  /// gives true, as it must at most once for each. `claim` is the place to mark and to copy.
+  template <typename Claim>
+  void run(Claim&& claim) {
+    if (order_ == Order::kDepthFirst) {
+      run_depth_first(claim);
+    } else {
+      run_queue(claim);
+    }
+    starts_.clear();
+  }
+
+  /// Marks all that the roots reach.
+  void mark_from_roots();
+
+ private:
+  static constexpr Bytes kPage = 4 * kKiB;
+
+  struct Frame {
+    Object* object;
+    std::size_t slot;
+  };
+
+  template <typename Claim>
+  void run_depth_first(Claim& claim) {
+    const auto reach = [&](Object& object) {
+      if (claim(object) && !object.slots().empty()) stack_.push_back({&object, 0});
+    };
+    for (Object* start : starts_) {
+      reach(*start);
+      while (!stack_.empty()) {
+        const auto [object, slot] = stack_.back();
+        if (++stack_.back().slot == object->slots().size()) stack_.pop_back();
+        heap_.scan(*object, slot, 1, reach);
+      }
+    }
+  }
+
+  /// Cheney's scan. The hierarchical order (Wilson, Lam and Moher, 1991) adds a second cursor, which goes
+  /// first and stays in the page being filled, so that parents and children tend to share a page.
+  template <typename Claim>
+  void run_queue(Claim& claim) {
+    const bool hierarchical = order_ == Order::kHierarchical;
+    Bytes filled = 0;
+    std::size_t minor = 0;
+    const auto reach = [&](Object& object) {
+      if (!claim(object)) return;
+      if (hierarchical) {
+        if ((filled + object.size()) / kPage != filled / kPage) minor = queue_.size();
+        filled += object.size();
+      }
+      if (object.slots().empty()) return;
+      queue_.push_back(&object);
+      __builtin_prefetch(object.slots()[0]);
+      __builtin_prefetch(object.slots()[object.slots().size() / 2]);
+      __builtin_prefetch(object.slots().back());
+    };
+    for (Object* start : starts_) reach(*start);
+    for (std::size_t major = 0; major < queue_.size();) {
+      std::size_t& cursor = hierarchical && minor < queue_.size() ? minor : major;
+      if (Object* object = std::exchange(queue_[cursor++], nullptr)) heap_.scan(*object, reach);
+    }
+    queue_.clear();
+  }
+
+  Heap& heap_;
+  Order order_;
+  std::vector<Object*> starts_;
+  std::vector<Object*> queue_;  // Null once scanned.
+  std::vector<Frame> stack_;
+};
+
+}  // namespace heapwright::sim
