@@ -82,9 +82,7 @@ class LifetimeSource final : public trace::Source {
 
   void apply(const Event& event) {
     if (event.op > Op::kRootDrop) {
-      // Most events end here. Whether one names an object is too random to branch on.
-      const bool absent = objects_.get(raw(event.object)).node == Node::kNull;
-      if (absent != (event.object == ObjectId::kNull) || to_keep_ != nullptr) mention(event, event.object);
+      if (!std::as_const(alive_)[raw(event.object)] || zombies_) mention(event, event.object);
       return;
     }
     switch (event.op) {
@@ -122,6 +120,7 @@ class LifetimeSource final : public trace::Source {
     const Node node = graph_.allocate(event.object, catalog_->classes[type].slot_count(event));
     if (to_keep_ == nullptr || to_keep_->last_mention.get(raw(event.object)) == 0) graph_.retire(node);
     objects_.insert(raw(event.object), {node, 0, type, event.thread});
+    alive_.push_back(true);
     if (zombies_) zombies_->allocate(node);
   }
 
@@ -210,6 +209,7 @@ class LifetimeSource final : public trace::Source {
     inferred_events_ += changes.held.size() + changes.released.size();
     for (const ObjectId id : changes.dead) {
       objects_.erase(raw(id));
+      alive_[raw(id)] = false;
       derive(Event::death(thread, id));
     }
   }
@@ -236,6 +236,7 @@ class LifetimeSource final : public trace::Source {
   Graph graph_{Graph::Search::kBounded};
   std::optional<ZombieCounter> zombies_;
   IdMap<Object> objects_;
+  std::vector<bool> alive_{true};  // By id, with null. Most events need only this, and it stays in cache.
   std::vector<Node> statics_;
   std::uint64_t allocations_ = 0;
   std::uint64_t inferred_events_ = 0;

@@ -9,7 +9,7 @@ namespace heapwright::trace {
 
 struct GeneratorOptions {
   enum class Mix : std::uint8_t {
-    kProgram,   ///< Like a Java program: a sixth of the events allocate, and most objects die young.
+    kProgram,   ///< Like a Java program: a quarter of the events allocate, and most objects die young.
     kGarcosim,  ///< Like GarCoSim's generator: 79% reads all over the heap, 2% allocations, many survivors.
   };
 

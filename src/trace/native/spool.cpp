@@ -37,16 +37,17 @@ class SpooledSource final : public Source {
 
 }  // namespace
 
-void write(Source& source, Writer::Output output, const Progress& progress) {
-  Writer writer(std::move(output), source.header(), source.catalog());
+void write(Source& source, Writer::Output output, const Progress& progress, std::size_t chunk_events) {
+  Writer writer(std::move(output), source.header(), source.catalog(), chunk_events);
   for_each_event(source, progress, [&](const Event& event) { writer.append(event); });
   writer.finish(source.ending());
 }
 
 Opener spool(Source& source, const Progress& progress) {
+  constexpr std::size_t kChunkEvents = 1 << 15;  // They compress less well, but stay in cache.
   const auto file = std::make_shared<File>(File::scratch(std::filesystem::temp_directory_path()));
   write(
-      source, [&](std::string_view bytes) { file->write(bytes); }, progress);
+      source, [&](std::string_view bytes) { file->write(bytes); }, progress, kChunkEvents);
   return [file, events = source.event_count()](Parts parts) {
     // Opened anew, so that each pass has a position of its own.
     return std::make_unique<SpooledSource>(open(fmt::format("/proc/self/fd/{}", file->descriptor()), parts),

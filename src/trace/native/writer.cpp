@@ -11,14 +11,14 @@ namespace heapwright::trace::native {
 // Chunks start small, so that a short trace too loses only its tail when it is cut, and grow to compress
 // better.
 constexpr std::size_t kFirstChunkSize = 1 << 12;
-constexpr std::size_t kFullChunkSize = 1 << 18;
 
-Writer::Writer(Output output, const Header& header, const Catalog& catalog)
+Writer::Writer(Output output, const Header& header, const Catalog& catalog, std::size_t chunk_events)
     : output_(std::move(output)),
       catalog_(catalog),
       definitions_(std::make_unique<DefinitionEncoder>()),
       encoder_(std::make_unique<ChunkEncoder>()),
-      chunk_size_(kFirstChunkSize) {
+      chunk_size_(kFirstChunkSize),
+      full_chunk_size_(chunk_events) {
   output_(preamble() + frame(ChunkKind::kHeader, encode_header(header)));
 }
 
@@ -32,7 +32,7 @@ void Writer::flush() {
   wait();
   std::swap(filling_, encoding_);
   filling_.clear();
-  chunk_size_ = std::min(chunk_size_ * 2, kFullChunkSize);
+  chunk_size_ = std::min(chunk_size_ * 2, full_chunk_size_);
   written_ = std::async(std::launch::async, [this, definitions = std::move(definitions)] {
     output_(definitions);
     if (!encoding_.empty()) output_(frame(ChunkKind::kEvents, encoder_->encode(encoding_)));

@@ -20,8 +20,11 @@ class Writer {
   /// Takes the file's bytes, in order, on either thread.
   using Output = std::function<void(std::string_view)>;
 
+  static constexpr std::size_t kChunkEvents = 1 << 18;
+
   /// `catalog` may grow meanwhile, as long as an entry is there before an event names it.
-  Writer(Output output, const Header& header, const Catalog& catalog);
+  Writer(Output output, const Header& header, const Catalog& catalog,
+         std::size_t chunk_events = kChunkEvents);
   Writer(const Writer&) = delete;
   Writer& operator=(const Writer&) = delete;
   ~Writer();
@@ -43,6 +46,7 @@ class Writer {
   std::unique_ptr<DefinitionEncoder> definitions_;
   std::unique_ptr<ChunkEncoder> encoder_;
   std::size_t chunk_size_;
+  std::size_t full_chunk_size_;
   std::vector<Event> filling_;
   std::vector<Event> encoding_;
   std::future<void> written_;  // Last, so that it is waited for before the rest is destroyed.

@@ -34,10 +34,13 @@ constexpr std::array kAttributes{
 };
 
 std::size_t index_of(char letter) {
-  return static_cast<std::size_t>(std::ranges::find(kAttributes, letter, &Attribute::letter) - kAttributes.begin());
+  return static_cast<std::size_t>(std::ranges::find(kAttributes, letter, &Attribute::letter) -
+                                  kAttributes.begin());
 }
 
-char upper(char letter) { return letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter; }
+char upper(char letter) {
+  return letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
+}
 
 class LineParser {
  public:
@@ -52,9 +55,11 @@ class LineParser {
     std::string_view rest = text_.substr(0, text_.find('%'));
     operation_ = take_word(rest);
     if (operation_.empty()) return line_;
-    if (operation_.size() > 1 || std::string_view("A+-WCRSX").find(upper(operation_[0])) == std::string_view::npos) {
-      throw BadLine{fmt::format("unknown operation {}: {}", quoted(operation_),
-                                operation_[0] == '#' ? "a comment begins with %" : "expected one of a + - w c r s x")};
+    if (operation_.size() > 1 ||
+        std::string_view("A+-WCRSX").find(upper(operation_[0])) == std::string_view::npos) {
+      throw BadLine{
+          fmt::format("unknown operation {}: {}", quoted(operation_),
+                      operation_[0] == '#' ? "a comment begins with %" : "expected one of a + - w c r s x")};
     }
     for (std::string_view word; !(word = take_word(rest)).empty();) read_attribute(word);
     assign_members();
@@ -70,7 +75,8 @@ class LineParser {
   void read_attribute(std::string_view word) {
     const char letter = upper(word[0]);
     if (letter != '#' && (letter < 'A' || letter > 'Z')) {
-      throw BadLine{fmt::format("{} is not an attribute, which is a letter joined to a number", quoted(word))};
+      throw BadLine{
+          fmt::format("{} is not an attribute, which is a letter joined to a number", quoted(word))};
     }
     std::uint64_t number = 0;
     const char* end = word.data() + word.size();
@@ -90,7 +96,9 @@ class LineParser {
       throw BadLine{fmt::format("in {}, {} is over the limit of {}", quoted(word), attribute.meaning,
                                 format_count(attribute.limit))};
     }
-    found_[index] = {number, {static_cast<std::uint32_t>(end - text_.data()), static_cast<std::uint32_t>(word.size() - 1)}};
+    found_[index] = {
+        number,
+        {static_cast<std::uint32_t>(end - text_.data()), static_cast<std::uint32_t>(word.size() - 1)}};
   }
 
   [[nodiscard]] bool has(char letter) const { return found_[index_of(letter)].digits.count > 0; }
@@ -110,22 +118,22 @@ class LineParser {
       if (letters[member] == ' ' || !has(letters[member])) continue;
       const Found& found = found_[index_of(letters[member])];
       line_.form.digits[member] = found.digits;
-      line_.members[member] = found.number + (member <= Line::kClass ? 1 : 0);
+      line_.members[member] = found.number + (member == Line::kThread || member == Line::kClass ? 1 : 0);
     }
   }
 
   void assign_members() {
     switch (const char operation = upper(operation_[0])) {
-      case 'A': require("TOSN"); return take(Op::kAllocate, {'T', 'C', 'O', 'S', 'N', ' '});
+      case 'A': require("TOSN"); return take(Op::kAllocate, {' ', 'T', 'N', 'C', 'O', 'S'});
       case '+':
       case '-':
         require("TO");
-        return take(operation == '+' ? Op::kRootAdd : Op::kRootDrop, {'T', ' ', 'O', ' ', ' ', ' '});
-      case 'W': require("TP#O"); return take(Op::kStore, {'T', ' ', 'P', 'O', '#', 'V'});
+        return take(operation == '+' ? Op::kRootAdd : Op::kRootDrop, {' ', 'T', ' ', ' ', 'O', ' '});
+      case 'W': require("TP#O"); return take(Op::kStore, {'V', 'T', '#', ' ', 'P', 'O'});
       case 'C':
         line_.form.by_index = has('I') && !has('F');
         require(line_.form.by_index ? "CO" : "CFO");
-        return take(Op::kStaticStore, {'T', 'C', ' ', 'O', line_.form.by_index ? 'I' : 'F', 'V'});
+        return take(Op::kStaticStore, {'V', 'T', line_.form.by_index ? 'I' : 'F', 'C', ' ', 'O'});
       case 'X': return require("L");
       default: return assign_access(operation == 'R' ? Op::kRead : Op::kWrite);
     }
@@ -133,9 +141,9 @@ class LineParser {
 
   void assign_access(Op op) {
     const char object = op == Op::kWrite && !has('O') ? 'P' : 'O';
-    if (!has(object)) return take(op, {'T', 'C', ' ', 'S', 'F', 'V'});
-    if (!has('F')) return take(Op::kUse, {'T', ' ', object, ' ', ' ', 'V'});
-    take(op, {'T', ' ', object, 'S', 'F', 'V'});
+    if (!has(object)) return take(op, {'V', 'T', 'F', 'C', ' ', 'S'});
+    if (!has('F')) return take(Op::kUse, {'V', 'T', ' ', ' ', object, ' '});
+    take(op, {'V', 'T', 'F', ' ', object, 'S'});
   }
 
   std::string_view text_;

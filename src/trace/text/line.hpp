@@ -26,12 +26,12 @@ BadLine line_too_long();
 /// What a line says, with the trace's own numbers: they have yet to be turned into ids.
 struct Line {
   enum Member : std::uint8_t {
+    kFlag,    ///< `V`.
     kThread,  ///< `T` plus one, or zero if absent.
-    kClass,   ///< `C`, likewise.
+    kPlace,   ///< A slot count, a slot, an offset or a static field's key.
+    kClass,   ///< `C` plus one, or zero if absent.
     kObject,  ///< The object that is made, rooted, accessed or stored into.
     kValue,   ///< The size of a new object or of an access, or else the object that is stored.
-    kPlace,   ///< A slot count, a slot, an offset or a static field's key.
-    kFlag,    ///< `V`.
     kMemberCount,
   };
 
@@ -43,9 +43,9 @@ struct Line {
 
   /// All that follows from the line's letters and the lengths of its numbers, whatever the digits.
   struct Form {
-    Op op{};                ///< Zero for a line with no effect on the heap.
-    bool by_index = false;  ///< A static field is named by `I`, for want of `F`.
-    char unknown = 0;       ///< An attribute that the dialect lacks, if there is one.
+    Op op{};                         ///< Zero for a line with no effect on the heap.
+    bool by_index = false;           ///< A static field is named by `I`, for want of `F`.
+    char unknown = 0;                ///< An attribute that the dialect lacks, if there is one.
     std::size_t longest_number = 0;  ///< In digits, over all the attributes.
     std::array<Digits, kMemberCount> digits{};
   };

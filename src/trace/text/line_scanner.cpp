@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstddef>
 #include <cstring>
 
 namespace heapwright::trace::text {
@@ -44,16 +45,16 @@ std::size_t find_lines(std::string_view text, std::uint32_t* starts) {
   return count;
 }
 
-void fill(Event& draft, Op op, std::uint8_t flags,
-          const std::array<std::uint64_t, Line::kMemberCount>& members) {
-  draft.op = op;
-  draft.flags = flags | (members[Line::kFlag] != 0 ? kVolatile : 0);
-  draft.thread = ThreadId{static_cast<std::uint32_t>(members[Line::kThread])};
-  draft.object = ObjectId{members[Line::kObject]};
-  draft.value = members[Line::kValue];
-  draft.slot = static_cast<std::uint32_t>(members[Line::kPlace]);
-  draft.index = static_cast<std::uint32_t>(members[Line::kClass]);
-  draft.count = 0;
+Event draft_of(const Line& line) {
+  const auto& members = line.members;
+  return {line.form.op,
+          static_cast<std::uint8_t>((line.form.by_index ? kByIndex : 0) |
+                                    (members[Line::kFlag] != 0 ? kVolatile : 0)),
+          ThreadId{static_cast<std::uint32_t>(members[Line::kThread])},
+          ObjectId{members[Line::kObject]},
+          members[Line::kValue],
+          static_cast<std::uint32_t>(members[Line::kPlace]),
+          static_cast<std::uint32_t>(members[Line::kClass])};
 }
 
 }  // namespace
@@ -115,21 +116,30 @@ struct LineScanner::Shape {
     return simde_mm_madd_epi16(pairs, simde_mm_set1_epi32(1 << 16 | 100));
   };
   const auto eights = [](Vector a, Vector b) {
-    return std::bit_cast<std::array<std::uint32_t, 4>>(
-        simde_mm_madd_epi16(simde_mm_packs_epi32(a, b), simde_mm_set1_epi32(1 << 16 | 10000)));
+    return simde_mm_madd_epi16(simde_mm_packs_epi32(a, b), simde_mm_set1_epi32(1 << 16 | 10000));
   };
-  const auto low = eights(fours(0), fours(2));
-  const auto high = eights(fours(4), fours(4));
-  fill(draft, recipe.op, recipe.flags,
-       {low[0] + recipe.has_thread, low[1] + recipe.has_class, low[2], low[3], high[0], high[1]});
+  const Vector zero = simde_mm_setzero_si128();
+  const Vector wide = simde_mm_unpacklo_epi32(eights(fours(Line::kObject), zero), zero);
+  Vector narrow = eights(fours(Line::kFlag), fours(Line::kPlace));
+  const Vector flag = simde_mm_cmpgt_epi32(narrow, zero) & simde_mm_setr_epi32(kVolatile << 8, 0, 0, 0);
+  narrow =
+      simde_mm_add_epi32((narrow & simde_mm_setr_epi32(0, -1, -1, -1)) | flag, load(recipe.addends.data()));
+
+  static_assert(offsetof(Event, flags) == 1 && offsetof(Event, thread) == 4 &&
+                offsetof(Event, value) == offsetof(Event, object) + 8 &&
+                offsetof(Event, index) == offsetof(Event, slot) + 4);
+  char* const bytes = reinterpret_cast<char*>(&draft);
+  simde_mm_storeu_si64(bytes, narrow);
+  simde_mm_storeu_si128(bytes + offsetof(Event, object), wide);
+  simde_mm_storeu_si64(bytes + offsetof(Event, slot), simde_mm_unpackhi_epi64(narrow, narrow));
+  draft.count = 0;
 }
 
 [[gnu::noinline]] Event LineScanner::learn(std::string_view line) {
-  const auto [form, members] = parse_line(line.substr(0, line.size() - 1));
+  const Line parsed = parse_line(line.substr(0, line.size() - 1));
+  const Line::Form& form = parsed.form;
   if (form.unknown != 0) unknown_.set(static_cast<std::size_t>(form.unknown));
-  const std::uint8_t flags = form.by_index ? kByIndex : 0;
-  Event draft;
-  fill(draft, form.op, flags, members);
+  const Event draft = draft_of(parsed);
   if (line.size() > kShapeSize || form.longest_number > kMostDigits || recipes_.size() == kMaxShapes)
     return draft;
 
@@ -137,10 +147,9 @@ struct LineScanner::Shape {
   std::uint16_t& entry = entry_of(shape);
   if (entry != 0) return draft;
   entry = static_cast<std::uint16_t>(recipes_.size());
-  Recipe& recipe = recipes_.emplace_back(Recipe{.op = form.op,
-                                                .flags = flags,
-                                                .has_thread = members[Line::kThread] != 0,
-                                                .has_class = members[Line::kClass] != 0});
+  Recipe& recipe = recipes_.emplace_back();
+  recipe.addends = {raw(form.op) | (draft.flags & kByIndex) << 8, draft.thread != ThreadId::kNone, 0,
+                    draft.index != 0};
   std::memcpy(recipe.shape.data(), &shape, kShapeSize);
   for (std::size_t member = 0; member < Line::kMemberCount; ++member) {
     const auto [end, count] = form.digits[member];

@@ -44,10 +44,8 @@ class LineScanner {
     // By member. A number is the digits that its mask keeps of the eight bytes before its end.
     std::array<std::uint64_t, Line::kMemberCount> masks{};
     std::array<std::uint8_t, Line::kMemberCount> ends{};
-    Op op{};
-    std::uint8_t flags = 0;
-    std::uint8_t has_thread = 0;
-    std::uint8_t has_class = 0;
+    // For the first four members: the op and flags, and the one that marks a thread or class as present.
+    std::array<std::int32_t, 4> addends{};
   };
 
   /// The shape's entry in the index, which is zero if it is new.

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cstring>
-#include <future>
 #include <optional>
 
 #include "heapwright/base/error.hpp"
+#include "heapwright/base/read_ahead.hpp"
 #include "heapwright/trace/text/line_scanner.hpp"
 #include "heapwright/trace/text/resolver.hpp"
 #include "heapwright/trace/text/stream.hpp"
@@ -27,7 +27,8 @@ class BlockReader {
  public:
   explicit BlockReader(File file) : stream_(std::move(file)) {}
 
-  void read(Block& block) {
+  /// Returns whether another block follows.
+  bool read(Block& block) {
     char* const start = &buffer_[LineScanner::kMargin];
     std::memmove(start, unfinished_.data(), unfinished_.size());
     std::size_t size = unfinished_.size();
@@ -46,12 +47,13 @@ class BlockReader {
     } catch (const BadLine& bad) {
       block.error = bad;
     }
+    return !block.last && !block.error;
   }
 
   [[nodiscard]] const LineScanner& scanner() const { return scanner_; }
 
  private:
-  static constexpr std::size_t kBlockSize = 1 << 20;
+  static constexpr std::size_t kBlockSize = 1 << 17;
 
   InputStream stream_;
   LineScanner scanner_;
@@ -60,19 +62,18 @@ class BlockReader {
   bool at_start_ = true;
 };
 
-/// A second thread scans each block while the one before it is in use.
 class Reader final : public Source {
  public:
   explicit Reader(const std::filesystem::path& path)
-      : name_(path.string()), blocks_(File::open(path)), resolver_(read_class_file(class_file_beside(path))) {
-    read_ahead();
-  }
+      : name_(path.string()),
+        blocks_(File::open(path)),
+        resolver_(read_class_file(class_file_beside(path))) {}
 
   std::span<const Event> next() override {
     constexpr std::size_t kBatchSize = 512;
-    while (position_ < block_.count || next_block()) {
-      Event* const first = block_.drafts.data() + position_;
-      const Event* const end = first + std::min(kBatchSize, block_.count - position_);
+    while (position_ < block_->count || next_block()) {
+      Event* const first = block_->drafts.data() + position_;
+      const Event* const end = first + std::min(kBatchSize, block_->count - position_);
       Event* stop = first;
       try {
         resolver_.resolve(stop, end);
@@ -92,9 +93,9 @@ class Reader final : public Source {
   [[nodiscard]] const Catalog& catalog() const override { return resolver_.catalog(); }
   [[nodiscard]] const Ending& ending() const override { return ending_; }
   [[nodiscard]] std::uint64_t event_count() const override { return events_; }
-  [[nodiscard]] double fraction() const override { return block_.fraction; }
+  [[nodiscard]] double fraction() const override { return block_->fraction; }
   [[nodiscard]] std::string locate(const Event& event) const override {
-    return place(static_cast<std::size_t>(&event - block_.drafts.data()));
+    return place(static_cast<std::size_t>(&event - block_->drafts.data()));
   }
 
  private:
@@ -102,18 +103,12 @@ class Reader final : public Source {
     return fmt::format("{}: line {}", name_, lines_before_ + position + 1);
   }
 
-  void read_ahead() {
-    scanned_ = std::async(std::launch::async, [this] { blocks_.read(ahead_); });
-  }
-
   bool next_block() {
-    if (block_.error) fail("{}: {}", place(block_.count), block_.error->cause);
-    if (block_.last) return false;
-    scanned_.get();
-    lines_before_ += block_.count;
+    if (block_->error) fail("{}: {}", place(block_->count), block_->error->cause);
+    if (block_->last) return false;
+    lines_before_ += block_->count;
     position_ = 0;
-    std::swap(block_, ahead_);
-    if (!block_.last && !block_.error) read_ahead();
+    block_ = &ahead_.next();
     return true;
   }
 
@@ -121,10 +116,12 @@ class Reader final : public Source {
     std::vector<std::string> warnings;
     const auto& unknown = blocks_.scanner().unknown_attributes();
     for (std::size_t letter = 0; letter < unknown.size(); ++letter) {
-      if (unknown[letter]) warnings.push_back(fmt::format("The unknown attribute {} was ignored.", static_cast<char>(letter)));
+      if (unknown[letter])
+        warnings.push_back(fmt::format("The unknown attribute {} was ignored.", static_cast<char>(letter)));
     }
     if (const std::uint64_t drops = resolver_.unmatched_drops(); drops > 0) {
-      warnings.push_back(fmt::format("Lines ignored for dropping a root that their thread did not hold: {}.", format_count(drops)));
+      warnings.push_back(fmt::format("Lines ignored for dropping a root that their thread did not hold: {}.",
+                                     format_count(drops)));
     }
     return warnings;
   }
@@ -134,12 +131,12 @@ class Reader final : public Source {
   Ending ending_;
   BlockReader blocks_;
   Resolver resolver_;
-  Block block_;
-  Block ahead_;
+  Block no_block_;
+  Block* block_ = &no_block_;
   std::size_t position_ = 0;
   std::uint64_t lines_before_ = 0;
   std::uint64_t events_ = 0;
-  std::future<void> scanned_;  // Last, so that it is waited for before the rest is destroyed.
+  ReadAhead<Block> ahead_{[this](Block& block) { return blocks_.read(block); }};
 };
 
 }  // namespace

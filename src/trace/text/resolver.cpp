@@ -29,9 +29,8 @@ template <typename Make>
 }
 
 [[gnu::always_inline]] inline ThreadId Resolver::thread_of(std::uint32_t number) {
-  return ThreadId{threads_.id_of(number, [this](std::uint32_t written) {
-    return catalog_.threads.add({fmt::format("T{}", written)});
-  })};
+  return ThreadId{threads_.id_of(
+      number, [this](std::uint32_t written) { return catalog_.threads.add({fmt::format("T{}", written)}); })};
 }
 
 /// Each class has one site, of the same number.
@@ -48,9 +47,11 @@ template <typename Make>
 StaticId Resolver::static_of(const Event& draft) {
   const bool by_index = (draft.flags & kByIndex) != 0;
   const ClassId owner = class_of(draft.index);
-  StaticId& id = statics_[std::uint64_t{raw(owner)} << 32 | std::uint64_t{draft.slot} << 1 | (by_index ? 1 : 0)];
+  StaticId& id =
+      statics_[std::uint64_t{raw(owner)} << 32 | std::uint64_t{draft.slot} << 1 | (by_index ? 1 : 0)];
   if (id == StaticId::kNone) {
-    id = catalog_.statics.add({owner, fmt::format("{}{}", by_index ? 'I' : 'F', draft.slot), by_index ? 0 : draft.slot});
+    id = catalog_.statics.add(
+        {owner, fmt::format("{}{}", by_index ? 'I' : 'F', draft.slot), by_index ? 0 : draft.slot});
   }
   return id;
 }
@@ -88,7 +89,8 @@ inline ObjectId Resolver::add_object(std::uint64_t number) {
 }
 
 [[gnu::always_inline]] inline void Resolver::resolve_access(Event& draft) {
-  if (draft.value > kMaxNumber) refuse("a field of {} bytes is over the limit of {}", draft.value, format_count(kMaxNumber));
+  if (draft.value > kMaxNumber)
+    refuse("a field of {} bytes is over the limit of {}", draft.value, format_count(kMaxNumber));
   if (draft.op == Op::kUse && draft.object == ObjectId::kNull) draft.op = Op::kRead;
   draft.object = object_or_null(draft.object);
   draft.index = raw(class_of(draft.index));
@@ -96,7 +98,8 @@ inline ObjectId Resolver::add_object(std::uint64_t number) {
 }
 
 inline void Resolver::resolve_allocation(Event& draft) {
-  // A trace made by hand may be careless with small sizes, but a short line must not claim gigabytes of slots.
+  // A trace made by hand may be careless with small sizes, but a short line must not claim gigabytes of
+  // slots.
   constexpr Bytes kSlotsOnTrust = 1024;
   if (draft.size() == 0) refuse("an object cannot have a size of 0");
   if (draft.slot > std::max(draft.size(), kSlotsOnTrust)) {
@@ -108,7 +111,7 @@ inline void Resolver::resolve_allocation(Event& draft) {
 
 inline bool Resolver::resolve_root(Event& draft) {
   draft.object = object(draft.object);
-  const std::pair key(draft.object, draft.thread);
+  const Root key(draft.object, draft.thread);
   if (draft.op == Op::kRootAdd) {
     ++roots_[key];
     return true;

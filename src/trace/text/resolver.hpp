@@ -36,6 +36,13 @@ class Resolver {
     boost::unordered_flat_map<std::uint32_t, std::uint32_t> large_;
   };
 
+  using Root = std::pair<ObjectId, ThreadId>;
+  struct RootHash {
+    std::size_t operator()(const Root& root) const {
+      return raw(root.first) ^ std::size_t{raw(root.second)} << 40;
+    }
+  };
+
   ThreadId thread_of(std::uint32_t number);
   ClassId class_of(std::uint32_t number);
   StaticId static_of(const Event& draft);
@@ -58,7 +65,7 @@ class Resolver {
   std::uint64_t base_ = 0;
   std::uint64_t run_ = 0;
   boost::unordered_flat_map<std::uint64_t, ObjectId> scattered_;
-  boost::unordered_flat_map<std::pair<ObjectId, ThreadId>, std::uint64_t> roots_;
+  boost::unordered_flat_map<Root, std::uint64_t, RootHash> roots_;
   std::uint64_t unmatched_drops_ = 0;
 };
 
