@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 # A folder named after a layer holds that layer's unit tests. They need no JVM, so they also run under sanitizers.
-set(unit_layers base trace heap report)
+set(unit_layers base trace heap record report)
 
 set(sources)
 foreach(folder support ${unit_layers})
@@ -17,3 +17,7 @@ target_link_libraries(unit_tests PRIVATE ${libraries} GTest::gmock_main)
 target_precompile_headers(unit_tests PRIVATE <gmock/gmock.h>)
 target_compile_options(unit_tests PRIVATE -Og)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit)
+
+if(NOT HEAPWRIGHT_SANITIZE)
+  add_subdirectory(jvm)
+endif()

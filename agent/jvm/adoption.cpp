@@ -36,7 +36,6 @@ class Adoption {
                                                        : jni_->GetArrayLength(static_cast<jarray>(object)));
     spool::append(log_, {Kind::kAdopted, raw(type.id), hash, provenance_.site, extent},
                   Record{Kind::kOperands, 0, provenance_.caller});
-    // Classes are taken never to be unloaded.
     if (type.is_mirror) spool::append(log_, {Kind::kRootAdd, raw(trace::RootKind::kVm), 0, hash});
     if (kind != trace::ClassKind::kPrimitiveArray) unscanned_.push_back(jni_->NewGlobalRef(object));
     return hash;
@@ -58,8 +57,9 @@ class Adoption {
     }
   }
 
-  void scan_elements(jobject array) {
-    if (types::of_object(jni_, array).description.kind != trace::ClassKind::kReferenceArray) return;
+  /// The VM fills in such an array's elements, not the array.
+  void scan_stack_trace(jobject array) {
+    if (types::of_object(jni_, array).internal_name != "[Ljava/lang/StackTraceElement;") return;
     for_each_element(array, [&](jobject value, jsize /*index*/) {
       if (value != nullptr) scan(value, Nulls::kLog);
       jni_->DeleteLocalRef(value);
@@ -116,7 +116,7 @@ Identity adopt(JNIEnv* jni, jobject object, Provenance provenance) {
 void rescan(JNIEnv* jni, jobject object, Provenance provenance) {
   Adoption adoption(jni, provenance);
   adoption.scan(object, Adoption::Nulls::kLog);
-  adoption.scan_elements(object);
+  adoption.scan_stack_trace(object);
   adoption.complete();
 }
 

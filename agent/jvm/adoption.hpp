@@ -17,7 +17,7 @@ bool is_known(Identity hash);
 /// The object's identity. If it was not known, it is logged first, with all that it reaches.
 Identity adopt(JNIEnv* jni, jobject object, Provenance provenance = {});
 
-/// Logs what the object's slots hold now and, for an array, what its elements' slots hold.
+/// Logs what the object's slots hold now.
 void rescan(JNIEnv* jni, jobject object, Provenance provenance = {});
 
 /// Logs a linked class's own object, and what its static fields hold.

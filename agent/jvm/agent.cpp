@@ -8,7 +8,6 @@
 #include <iterator>
 
 #include "heapwright/record/jvm_support.hpp"
-#include "jvm/adoption.hpp"
 #include "jvm/class_loading.hpp"
 #include "jvm/java_classes.hpp"
 #include "jvm/jni_hooks.hpp"
@@ -71,7 +70,7 @@ void JNICALL on_init(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread /*thread*/) {
 }
 
 void JNICALL on_prepare(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread /*thread*/, jclass mirror) {
-  if (recording) adopt_class(jni, mirror);
+  if (recording) roots::add_class(jni, mirror);
 }
 
 void JNICALL on_thread_end(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread thread) {

@@ -4,7 +4,7 @@
 
 #include <jvmti.h>
 
-#include <span>
+#include <mutex>
 #include <string>
 
 #include "jvm/shared.hpp"
@@ -63,8 +63,10 @@ class AgentFrame : Unrecorded {
   JNIEnv* jni_;
 };
 
-/// The VM gives the object a hash if it has none.
+/// The VM gives the object a hash if it has none, from a counter that is not atomic: hence the lock.
 inline Identity hash_of(jobject object) {
+  static constinit std::mutex lock;
+  const std::scoped_lock guard(lock);
   jint hash = 0;
   jvmti->GetObjectHashCode(object, &hash);
   return static_cast<Identity>(hash);

@@ -2,6 +2,7 @@
 
 #include <mutex>
 #include <set>
+#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
@@ -21,6 +22,7 @@ struct Tables {
   std::mutex lock;  // Of all below.
   std::unordered_set<Identity> pinned;
   std::set<Root> held;
+  std::unordered_map<Identity, std::pair<jweak, const Type*>> classes;
 };
 
 Tables& tables = *new Tables;
@@ -98,8 +100,8 @@ void take_in_classes(JNIEnv* jni, Occasion occasion) {
   for (jclass mirror : classes) {
     jint status = 0;
     jvmti->GetClassStatus(mirror, &status);
-    adopt(jni, mirror);
-    if (occasion == Occasion::kStart && (status & JVMTI_CLASS_STATUS_PREPARED) != 0) adopt_class(jni, mirror);
+    rescan(jni, mirror);  // JDK 17 keeps a lock in one of its fields, until the class is initialized.
+    if (occasion == Occasion::kStart && (status & JVMTI_CLASS_STATUS_PREPARED) != 0) add_class(jni, mirror);
   }
   jobjectArray all = jni->NewObjectArray(classes.count, jni->GetObjectClass(*classes.begin()), nullptr);
   if (all == nullptr) return jni->ExceptionClear();  // The heap is full.
@@ -126,6 +128,20 @@ std::vector<Identity> number_threads(JNIEnv* jni, Walk& walk, Occasion occasion)
   return identities;
 }
 
+void drop_unloaded_classes(JNIEnv* jni) {
+  const std::scoped_lock guard(tables.lock);
+  std::erase_if(tables.classes, [&](const auto& entry) {
+    const auto [mirror, type] = entry.second;
+    if (jni->IsSameObject(mirror, nullptr) == 0) return false;
+    jni->DeleteWeakGlobalRef(mirror);
+    for (const Field& field : type->own_statics) {
+      spool::append(threads::current_log(jni), {Kind::kStoreStatic, 0, 0, 0, field.static_index});
+    }
+    log(jni, Kind::kRootDrop, {entry.first, RootKind::kVm});
+    return true;
+  });
+}
+
 void replace_held(JNIEnv* jni, std::set<Root> now) {
   const std::scoped_lock guard(tables.lock);
   for (const Root& root : now) {
@@ -141,6 +157,13 @@ void pin(JNIEnv* jni, jobject object) {
   const Identity identity = adopt(jni, object);
   const std::scoped_lock guard(tables.lock);
   if (tables.pinned.insert(identity).second) log(jni, Kind::kRootAdd, {identity, RootKind::kVm});
+}
+
+void add_class(JNIEnv* jni, jclass mirror) {
+  adopt_class(jni, mirror);
+  const Type& type = types::of_class(jni, mirror);
+  const std::scoped_lock guard(tables.lock);
+  tables.classes.try_emplace(hash_of(mirror), jni->NewWeakGlobalRef(mirror), &type);
 }
 
 void add(JNIEnv* jni, jobject object, RootKind kind) {
@@ -173,6 +196,8 @@ void take_snapshot(JNIEnv* jni, Occasion occasion) {
     if ((tag & (kVm | kJni)) == 0 && occasion == Occasion::kMidway && !is_known(hash_of(object))) return;
     const Identity identity = adopt(jni, object);
     if (types::of_object(jni, object).is_mirror) return;  // Held since its adoption.
+    // The tables of the boot classes' constants are among these, and the VM fills them unseen.
+    if ((tag & kVm) != 0 && occasion == Occasion::kEnd) rescan(jni, object);
     if ((tag & (kVm | kJni)) != 0) {
       now.insert({identity, (tag & kVm) != 0 ? RootKind::kVm : RootKind::kJni});
     } else if ((tag & kStack) != 0) {
@@ -181,6 +206,7 @@ void take_snapshot(JNIEnv* jni, Occasion occasion) {
     }
   });
   replace_held(jni, std::move(now));
+  drop_unloaded_classes(jni);
 }
 
 }  // namespace heapwright::agent::roots

@@ -9,6 +9,9 @@ namespace heapwright::agent::roots {
 /// The VM holds the object for good.
 void pin(JNIEnv* jni, jobject object);
 
+/// A class has been linked. It and its static fields are roots until a snapshot finds it unloaded.
+void add_class(JNIEnv* jni, jclass mirror);
+
 /// A root that has been seen to come or go. The next snapshot corrects any mistake.
 void add(JNIEnv* jni, jobject object, trace::RootKind kind);
 void drop(JNIEnv* jni, jobject object, trace::RootKind kind);

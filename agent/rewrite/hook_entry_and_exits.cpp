@@ -52,7 +52,7 @@ void hook_linkage(MethodContext& method) {
   const std::string_view name = method.method.name;
   if (name == "linkCallSite" || name == "linkMethod") {
     const unsigned appendix = Signature(method.method.descriptor).parameter_slots - 1;
-    at_returns(method, [&](Emitter exit) { exit.ops({kDup}).load("L", appendix).call(hook::kLinked); });
+    at_returns(method, [&](Emitter exit) { exit.load("L", appendix).call(hook::kLinked); });
   } else if (name == "linkDynamicConstant" || name == "linkMethodHandleConstant" ||
              name == "findMethodHandleType") {
     at_returns(method, [](Emitter exit) { exit.ops({kDup}).push(0).call(hook::kConstant); });

@@ -52,7 +52,7 @@ inline constexpr Hook kAccessed{"accessed", "(OII)V"};
 inline constexpr Hook kAccessedElement{"accessedElement", "(OIZ)V"};
 
 inline constexpr Hook kConstant{"constant", "(OI)V"};
-inline constexpr Hook kLinked{"linked", "(OO)V"};
+inline constexpr Hook kLinked{"linked", "(O)V"};
 inline constexpr Hook kReturned{"returned", "(OI)V"};
 inline constexpr Hook kWritten{"written", "(OI)V"};
 inline constexpr Hook kCollected{"collected", "()V"};

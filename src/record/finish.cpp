@@ -70,7 +70,7 @@ class ForwardPass {
     Names names(spooled_.notes, foresight_.virtual_threads);
     const trace::Header header = header_of(spooled_);
     trace::native::Writer writer(counted, header, names.catalog());
-    Translator translator(names, header.layout, spooled_.settings.max_objects, writer, observer);
+    Translator translator(names, header, spooled_.settings.max_objects, writer, observer);
     std::vector<char> ahead(RecordFile::kBlockSize);
     bool has_ids = true;
     for (taken_ = 0; taken_ < blocks_ && has_ids && size <= limit; ++taken_) {

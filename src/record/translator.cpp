@@ -9,11 +9,12 @@ using trace::Event;
 using trace::Op;
 using trace::RootKind;
 
-Translator::Translator(Names& names, const trace::Layout& layout, std::uint64_t max_objects,
+Translator::Translator(Names& names, const trace::Header& header, std::uint64_t max_objects,
                        trace::native::Writer& writer, BirthObserver observer)
     : names_(names),
       catalog_(names.catalog()),
-      alignment_(layout.alignment),
+      alignment_(header.layout.alignment),
+      has_uses_(header.has(trace::kHasUses)),
       max_objects_(max_objects == 0 ? ~std::uint64_t{0} : max_objects),
       writer_(writer),
       observer_(std::move(observer)),
@@ -142,7 +143,7 @@ void Translator::clone(const Record& record) {
   const Object& to = find(record.subject);
   const Object& from = find(record.value);
   if (to.number == 0 || to.type != from.type) return;
-  writer_.append(Event::use(thread_, from.id()));
+  if (has_uses_) writer_.append(Event::use(thread_, from.id()));
   const std::uint32_t count = graph_.slot_count(to.node);
   if (catalog_.classes[to.type].kind == ClassKind::kInstance) {
     for (std::uint32_t slot = 0; slot < count; ++slot) {
@@ -298,6 +299,7 @@ bool Translator::take(std::span<const Record> records, std::span<const char> ahe
       return false;
     const auto flags = static_cast<std::uint8_t>(ahead[index]);
     translate(record, flags);
+
     follow_up(record, flags);
     // What the agent logs while it adopts an object comes between a load and that load's record.
     if (record.kind != Kind::kOperands && record.kind != Kind::kAdopted && record.kind != Kind::kFound) {

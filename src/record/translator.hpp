@@ -16,7 +16,7 @@ namespace heapwright::record {
 class Translator {
  public:
   /// `max_objects` is zero for no limit.
-  Translator(Names& names, const trace::Layout& layout, std::uint64_t max_objects,
+  Translator(Names& names, const trace::Header& header, std::uint64_t max_objects,
              trace::native::Writer& writer, BirthObserver observer);
 
   /// `ahead` has a byte for each record. Returns false once there are `max_objects`.
@@ -66,6 +66,7 @@ class Translator {
   Names& names_;
   const trace::Catalog& catalog_;
   const Bytes alignment_;
+  const bool has_uses_;
   const std::uint64_t max_objects_;
   trace::native::Writer& writer_;
   const BirthObserver observer_;

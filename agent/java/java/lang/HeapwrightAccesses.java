@@ -59,18 +59,23 @@ final class HeapwrightAccesses {
     int subject = identityOrZero(holder);
     int target = identityOrZero(value);
     if (!HeapwrightLog.isLatest(turn))
-      target = readInNewTurn(log, head, holder, slot);
+      target = readInNewTurn(log, head, holder, slot, value);
     HeapwrightLog.appendInTurn(log, head, subject, target, slot);
   }
 
-  /** Another thread may have overwritten the slot and logged that already, so log what it holds now. */
+  /**
+   * Another thread may have overwritten the slot and logged that already. So this takes a turn and gives what
+   * the slot held both before it, when that object's birth had been logged, and after it.
+   */
   @DontInline
-  private static int readInNewTurn(long log, int head, Object holder, int slot) {
+  private static int readInNewTurn(long log, int head, Object holder, int slot, Object value) {
     while (true) {
-      long turn = HeapwrightLog.takeTurn(log);
-      int target = identityOrZero(read(head, holder, slot));
-      if (HeapwrightLog.turn(log) == turn)
+      int target = identityOrZero(value);
+      HeapwrightLog.takeTurn(log);
+      Object now = read(head, holder, slot);
+      if (now == value)
         return target;
+      value = now;
     }
   }
 

@@ -14,12 +14,13 @@ import static java.lang.HeapwrightObjects.layout;
 
 import java.lang.ref.Reference;
 import jdk.internal.vm.annotation.DontInline;
+import jdk.internal.vm.annotation.ForceInline;
 
 /**
  * What rewritten code calls. It runs from the JVM's first bytecode, so it has no initializer, and does
  * nothing until the agent turns it on. No hook allocates, locks or throws.
  *
- * <p>Hooks are not inlined. Each is then compiled once, and no object can be optimized away with its
+ * <p>Few hooks are inlined. Each is then compiled once, and no object can be optimized away with its
  * identity.
  */
 public final class HeapwrightHooks {
@@ -28,12 +29,12 @@ public final class HeapwrightHooks {
   private HeapwrightHooks() {}
 
   /** The site of the nearest application frame. */
-  @DontInline
+  @ForceInline
   public static int caller() {
     return on ? HeapwrightLog.caller() : 0;
   }
 
-  @DontInline
+  @ForceInline
   public static void at(int site) {
     if (on)
       HeapwrightLog.setCaller(site);
@@ -267,9 +268,9 @@ public final class HeapwrightHooks {
       HeapwrightAccesses.markResolved(number);
   }
 
+  /** Likewise with the one element of the array, which is what a call site is linked to. */
   @DontInline
-  public static void linked(Object target, Object appendix) {
-    constant(target, 0);
+  public static void linked(Object appendix) {
     if (appendix instanceof Object[] box && box.length > 0)
       constant(box[0], 0);
   }

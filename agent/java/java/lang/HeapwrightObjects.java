@@ -89,8 +89,12 @@ final class HeapwrightObjects {
 
   @DontInline
   private static int identitySlowly(Object object) {
-    int hash = System.identityHashCode(object);
-    return isKnown(hash) ? hash : HeapwrightAgent.adopt(object, 0, 0);
+    if (!holdsHash(U.getLong(object, 0))) {
+      int hash = System.identityHashCode(object);
+      if (isKnown(hash))
+        return hash;
+    }
+    return HeapwrightAgent.adopt(object, 0, 0);
   }
 
   // A layout has the class's number in its low 24 bits, an element's size in the next 8, and above them the
