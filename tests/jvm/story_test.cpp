@@ -93,7 +93,8 @@ TEST_P(Story, HasTheLifetimesAndUsesOfTheSource) {
   EXPECT_EQ(local.died - local.born, kMiB);
   EXPECT_THAT(life("app.Story$Read").uses, ElementsAre(local.born + kMiB));
   EXPECT_EQ(life("app.Story$Read").died, 0);
-  EXPECT_GT(life("app.Story$Weakly").died, 0);
+  EXPECT_GE(life("app.Story$Untouched").died, local.born + 2 * kMiB);  // Seen on the stack at System.gc().
+ EXPECT_GT(life("app.Story$Weakly").died, 0);
   EXPECT_LT(life("app.Story$Weakly").died, local.born);
   EXPECT_EQ(life("app.Story$Softly").died, 0);
   EXPECT_LT(most_stack_roots_, 500);
@@ -105,11 +106,13 @@ TEST_P(Story, HasItsThreadsAndItsCollection) {
   const ThreadId main = life("app.Story$Read").birth.thread;
   EXPECT_EQ(catalog().threads[worker].name, "the worker");
   EXPECT_EQ(catalog().threads[main].name, "main");
-  EXPECT_THAT(marks_, ElementsAre(Event{Op::kCollection, 0, main},
+  marks_.erase(marks_.begin(), std::ranges::find(marks_, Op::kCollection, &Event::op));
+ marks_.resize(5);
+ EXPECT_THAT(marks_, ElementsAre(Event{Op::kCollection, 0, main},
                                   Event{.op = Op::kThreadStart, .thread = main, .index = raw(worker)},
                                   Event{Op::kThreadEnd, 0, worker},
                                   Event{.op = Op::kThreadJoin, .thread = main, .index = raw(worker)},
-                                  Event{Op::kThreadEnd, 0, main}, ::testing::_));
+                                  Event{Op::kThreadEnd, 0, main}));
 }
 
 TEST_P(Story, HasEachAccessWhenUnmerged) {

@@ -24,6 +24,8 @@ public class Story {
 
   static class Local { int number; }
 
+  static class Untouched {}
+
   static class Weakly {}
 
   static class Softly {}
@@ -50,9 +52,11 @@ public class Story {
     kept.add(read);
     kept.add(new WeakReference<>(new Weakly()));
     kept.add(new SoftReference<>(new Softly()));
+    Untouched untouched = new Untouched();
     Local local = new Local();
     allocateMegabyte();
     local.number = (int) read.number;
+    local = null;
     allocateMegabyte();
     System.gc();
     sink = new StringBuilder().append("x".repeat(54_321)); // And for this one.
