@@ -12,6 +12,7 @@ Action convert(Command& command);
 Action generate(Command& command);
 Action info(Command& command);
 Action record_trace(Command& command);
+Action simulate(Command& command);
 
 struct CommandEntry {
   const char* name;
@@ -20,10 +21,8 @@ struct CommandEntry {
 
 /// In the order of `--help`.
 inline constexpr std::array kCommands{
-    CommandEntry{"record", record_trace},
-    CommandEntry{"info", info},
-    CommandEntry{"convert", convert},
-    CommandEntry{"generate", generate},
+    CommandEntry{"record", record_trace}, CommandEntry{"info", info},         CommandEntry{"sim", simulate},
+    CommandEntry{"convert", convert},     CommandEntry{"generate", generate},
 };
 
 }  // namespace heapwright::cli

@@ -1,1 +1,1 @@
-heapwright_layer(report USES heap PUBLIC nlohmann_json::nlohmann_json)
+heapwright_layer(report USES heap sim PUBLIC nlohmann_json::nlohmann_json)

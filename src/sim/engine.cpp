@@ -73,8 +73,9 @@ Result Engine::run(const Progress& progress) {
       progress(source_->fraction());
     }
     event_ = nullptr;
-    if (options_.final_collection && result_.outcome == Outcome::kOk) {
-      collect({.cause = Cause::kFinal, .full = true});
+    if (result_.outcome == Outcome::kOk) {
+      result_.ending = source_->ending();
+      if (options_.final_collection) collect({.cause = Cause::kFinal, .full = true});
     }
     for (Listener* listener : listeners_) listener->on_finish(result_.outcome);
   } catch (const Violation& violation) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "heapwright/sim/work.hpp"
+#include "heapwright/trace/header.hpp"
 
 namespace heapwright::sim {
 
@@ -101,6 +102,7 @@ struct Result {
   Outcome outcome = Outcome::kOk;
   std::string failure;    ///< Where and why the run stopped, unless the outcome is ok.
   bool verified = false;  ///< The oracle watched, and found nothing wrong.
+  trace::Ending ending;   ///< The trace's own, if the run got that far.
 
   std::uint64_t objects = 0;  ///< Allocated before the run ended.
   Bytes allocated_bytes = 0;
