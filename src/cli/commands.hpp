@@ -12,6 +12,8 @@ Action convert(Command& command);
 Action generate(Command& command);
 Action info(Command& command);
 Action record_trace(Command& command);
+Action report_trace(Command& command);
+Action run(Command& command);
 Action simulate(Command& command);
 
 struct CommandEntry {
@@ -21,8 +23,15 @@ struct CommandEntry {
 
 /// In the order of `--help`.
 inline constexpr std::array kCommands{
-    CommandEntry{"record", record_trace}, CommandEntry{"info", info},         CommandEntry{"sim", simulate},
-    CommandEntry{"convert", convert},     CommandEntry{"generate", generate},
+    // clang-format off
+    CommandEntry{"run", run},
+    CommandEntry{"record", record_trace},
+    CommandEntry{"report", report_trace},
+    CommandEntry{"info", info},
+    CommandEntry{"sim", simulate},
+    CommandEntry{"convert", convert},
+    CommandEntry{"generate", generate},
+    // clang-format on
 };
 
 }  // namespace heapwright::cli

@@ -6,6 +6,8 @@
 #include <array>
 #include <cctype>
 
+#include "heapwright/base/text.hpp"
+
 namespace heapwright::report {
 namespace {
 
@@ -37,6 +39,22 @@ std::string format_time(std::chrono::microseconds time) {
   if (seconds < 59.95) return fmt::format("{:.{}f} s", seconds, seconds < 9.995 ? 2 : 1);
   const auto whole = std::chrono::round<std::chrono::seconds>(time).count();
   return fmt::format("{} min {} s", whole / 60, whole % 60);
+}
+
+std::string shortened(std::string_view text, std::size_t limit) {
+  std::string whole = printable(text);
+  if (whole.size() <= limit) return whole;
+  const auto continues_letter = [&](std::size_t at) { return (whole[at] & 0xc0) == 0x80; };
+  std::size_t head = limit / 2;
+  std::size_t tail = whole.size() - limit / 2;
+  while (head > 0 && continues_letter(head)) --head;
+  while (continues_letter(tail)) ++tail;
+  return whole.replace(head, tail - head, "…");
+}
+
+std::string place_of(const trace::Frame& frame) {
+  if (frame.line == 0) return frame.file;
+  return fmt::format("{}{}", frame.file.empty() ? "line " : frame.file + ':', frame.line);
 }
 
 std::string when(const heap::Moment& moment, const heap::Summary& summary) {

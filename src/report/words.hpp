@@ -20,6 +20,11 @@ std::string format_share(std::uint64_t part, std::uint64_t whole);
 /// "12 ms", "1.50 s", "3 min 20 s".
 std::string format_time(std::chrono::microseconds time);
 
+/// `text` made `printable`, with "…" for its middle if it has more than `limit` bytes.
+std::string shortened(std::string_view text, std::size_t limit);
+/// "File.java:12", or as much of that as is known.
+std::string place_of(const trace::Frame& frame);
+
 /// "after 1.20 GB of allocation, 3.10 s into the recording".
 std::string when(const heap::Moment& moment, const heap::Summary& summary);
 /// The kinds of event that a trace holds: "allocations", "stores", "uses" and so on.

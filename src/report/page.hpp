@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "heapwright/heap/summary.hpp"
+#include "heapwright/report/comparison.hpp"
+
+namespace heapwright::report {
+
+/// The report: one HTML file that loads nothing else, and that is under 5 MB whatever the trace holds.
+std::string page(std::string_view trace_name, const heap::Summary& summary, const Comparison& comparison);
+
+}  // namespace heapwright::report

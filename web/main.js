@@ -1,0 +1,37 @@
+import { element } from "./dom.js";
+import { classes } from "./sections/classes.js";
+import { collectors } from "./sections/collectors.js";
+import { heapNeeded } from "./sections/heap_needed.js";
+import { lifetimes } from "./sections/lifetimes.js";
+import { lines } from "./sections/lines.js";
+import { liveSize } from "./sections/live_size.js";
+import { overview } from "./sections/overview.js";
+import { sites } from "./sections/sites.js";
+import { threads } from "./sections/threads.js";
+import { trace } from "./sections/trace.js";
+
+const sections = [overview, liveSize, lifetimes, classes, lines, sites, threads, heapNeeded, collectors, trace];
+
+/** @type {import("./types").Report} */
+const report = JSON.parse(document.getElementById("data")?.textContent ?? "");
+
+const nav = element("nav");
+const main = element("main");
+for (const { id, title, render } of sections) {
+  const content = render(report);
+  if (!content) continue;
+  const link = element("a", title);
+  link.href = `#${id}`;
+  nav.append(link);
+  const section = element("section", element("h2", title), ...content);
+  section.id = id;
+  main.append(section);
+}
+
+document.title = `Heap report: ${report.trace}`;
+document.body.append(
+  element("header", element("h1", "Heap report"), element("p.subject", report.command || report.trace)),
+  nav,
+  main,
+  element("footer", `Made by heapwright ${report.version} from ${report.trace}. Sizes are in powers of 1024.`),
+);
