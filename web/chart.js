@@ -164,6 +164,6 @@ export function chart(spec) {
   new ResizeObserver(() => {
     if (holder.clientWidth > 0) plot.setSize({ width: holder.clientWidth, height: spec.height });
   }).observe(holder);
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => plot.redraw(false));
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => plot.redraw());
   return holder;
 }
