@@ -12,9 +12,15 @@ CollectorType mark_sweep();
 CollectorType mark_compact();
 CollectorType semispace();
 CollectorType generational();
+CollectorType immix();
+CollectorType refcount();
+CollectorType thread_local_heaps();
+CollectorType concurrent();
+CollectorType regions();
 
 std::span<const CollectorType> collector_types() {
-  static const std::array types{mark_sweep(), mark_compact(), semispace(), generational()};
+  static const std::array types{mark_sweep(), mark_compact(),       semispace(),  generational(), immix(),
+                                refcount(),   thread_local_heaps(), concurrent(), regions()};
   return types;
 }
 

@@ -73,6 +73,7 @@ class Heap {
     ++work_.objects_promoted;
     work_.bytes_promoted += object.size();
   }
+  void count_root() { ++work_.roots_scanned; }
   void count_card() { ++work_.cards_scanned; }
   /// A barrier ran. Gives back `hit`: whether it has something to record.
   bool count_barrier(bool hit) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "heapwright/trace/event.hpp"
 
@@ -33,7 +34,10 @@ class Object {
 
   /// `Heap::mark` sets it.
   [[nodiscard]] bool marked() const { return marked_; }
-  void unmark() { marked_ = false; }
+  /// Gives whether it was marked.
+  bool unmark() { return std::exchange(marked_, false); }
+  /// Marks a new object at no cost, so that marking already under way keeps it.
+  void premark() { marked_ = true; }
 
   /// The collector's own word, for an age, a count or an owner. It starts at zero.
   std::uint32_t tag = 0;
@@ -56,6 +60,15 @@ class Object {
   bool has_weak_slots_ : 8 = false;
   bool marked_ = false;
 };
+
+/// Starts to fetch some of the records that an object refers to, for a trace that will scan it soon.
+inline void prefetch_targets(const Object& object) {
+  const auto slots = object.slots();
+  if (slots.empty()) return;
+  __builtin_prefetch(slots.front());
+  __builtin_prefetch(slots[slots.size() / 2]);
+  __builtin_prefetch(slots.back());
+}
 
 /// A pointer that may outlive its object, for lists that are not worth searching at each death.
 class Handle {

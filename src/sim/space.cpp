@@ -32,8 +32,7 @@ bool Space::sweep_and_compact(std::optional<double> threshold, Bytes needed) {
     // The same as a sweep, but the allocator is spared holes that are about to close.
     retain(objects_, [&](Object& object) {
       heap_.count_swept(object);
-      const bool survives = object.marked();
-      object.unmark();
+      const bool survives = object.unmark();
       if (!survives) heap_.free(object);
       return survives;
     });
@@ -56,12 +55,9 @@ void Space::slide() {
 
 void Space::finish_evacuation() {
   retain(objects_, [&](Object& object) {
-    if (!object.marked()) {
-      heap_.free(object);
-      return false;
-    }
-    object.unmark();
-    return contains(object);
+    if (object.unmark()) return contains(object);
+    heap_.free(object);
+    return false;
   });
   sorted_ = 0;
   if (objects_.empty()) allocator_->reset();

@@ -33,8 +33,7 @@ inline void reclaim(Heap& heap, Allocator& allocator, Object& object) {
 /// Sweeps one object: unmarks it if it is marked, and reclaims it if not. True if it survives.
 inline bool sweep_object(Heap& heap, Allocator& allocator, Object& object) {
   heap.count_swept(object);
-  const bool survives = object.marked();
-  object.unmark();
+  const bool survives = object.unmark();
   if (!survives) reclaim(heap, allocator, object);
   return survives;
 }

@@ -71,9 +71,7 @@ class Tracer {
       }
       if (object.slots().empty()) return;
       queue_.push_back(&object);
-      __builtin_prefetch(object.slots()[0]);
-      __builtin_prefetch(object.slots()[object.slots().size() / 2]);
-      __builtin_prefetch(object.slots().back());
+      prefetch_targets(object);
     };
     for (Object* start : starts_) reach(*start);
     for (std::size_t major = 0; major < queue_.size();) {

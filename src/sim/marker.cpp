@@ -1,0 +1,43 @@
+#include "heapwright/sim/marker.hpp"
+
+namespace heapwright::sim {
+
+void Marker::start() {
+  heap_.pause([&] { shade_roots(); });
+  active_ = true;
+  credit_ = 0;
+}
+
+void Marker::shade_roots() {
+  heap_.scan_roots([&](Object& root) { shade(root); });
+}
+
+bool Marker::step(Bytes allocated) {
+  credit_ += rate_ * static_cast<double>(allocated);
+  while (credit_ > 0 && !grey().empty()) credit_ -= static_cast<double>(scan_next());
+  return grey().empty();
+}
+
+void Marker::finish() {
+  while (!grey().empty()) scan_next();
+  grey_.clear();
+  scanned_ = 0;
+  active_ = false;
+}
+
+void Marker::abandon() {
+  if (!active_) return;
+  scanned_ = grey_.size();
+  finish();
+  for (Object* object : heap_.objects()) object->unmark();
+}
+
+Bytes Marker::scan_next() {
+  constexpr std::size_t kLookAhead = 8;
+  if (grey().size() > kLookAhead) prefetch_targets(*grey()[kLookAhead]);
+  const Object& object = *grey_[scanned_++];
+  heap_.scan(object, [&](Object& target) { shade(target); });
+  return object.size();
+}
+
+}  // namespace heapwright::sim
