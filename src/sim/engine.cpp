@@ -1,6 +1,7 @@
 #include "heapwright/sim/engine.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "heapwright/base/error.hpp"
@@ -136,6 +137,10 @@ void Engine::copy(const Event& event) {
   if (heap_->touched()) {
     heap_->touch_slots(from, event.index, event.count, Actor::kProgram, false);
     heap_->touch_slots(to, event.slot, event.count, Actor::kProgram, true);
+  }
+  if (!hooks_.stores && !to.has_weak_slots_) {
+    std::memmove(to.writable_slots() + event.slot, from.slots().data() + event.index, event.count * sizeof(void*));
+    return;
   }
   const bool backwards = &from == &to && event.slot > event.index;
   for (std::uint32_t done = 0; done < event.count; ++done) {

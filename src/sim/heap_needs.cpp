@@ -12,7 +12,7 @@ namespace {
 /// `mark-sweep` as it is by default, but told of deaths, so that it needs no graph.
 class Trial {
  public:
-  Trial(unsigned step, Bytes heap_bytes) : step_(step), allocator_(AllocatorKind::kNextFit, 0, heap_bytes) {}
+  Trial(unsigned step, Bytes heap_bytes) : step_(step), allocator_(AllocatorKind::kFirstFit, 0, heap_bytes) {}
 
   [[nodiscard]] unsigned step() const { return step_; }
 

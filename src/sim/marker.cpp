@@ -1,5 +1,7 @@
 #include "heapwright/sim/marker.hpp"
 
+#include "heapwright/sim/prefetch.hpp"
+
 namespace heapwright::sim {
 
 void Marker::start() {
@@ -33,8 +35,13 @@ void Marker::abandon() {
 }
 
 Bytes Marker::scan_next() {
-  constexpr std::size_t kLookAhead = 8;
-  if (grey().size() > kLookAhead) prefetch_targets(*grey()[kLookAhead]);
+  constexpr std::size_t kSoon = 8;
+  constexpr std::size_t kMostSlots = 64;
+  prefetch_ahead(grey_, scanned_);
+  if (grey().size() > kSoon) {
+    const auto slots = grey()[kSoon]->slots();
+    for (const Object* target : slots.first(std::min(slots.size(), kMostSlots))) __builtin_prefetch(target);
+  }
   const Object& object = *grey_[scanned_++];
   heap_.scan(object, [&](Object& target) { shade(target); });
   return object.size();

@@ -61,15 +61,6 @@ class Object {
   bool marked_ = false;
 };
 
-/// Starts to fetch some of the records that an object refers to, for a trace that will scan it soon.
-inline void prefetch_targets(const Object& object) {
-  const auto slots = object.slots();
-  if (slots.empty()) return;
-  __builtin_prefetch(slots.front());
-  __builtin_prefetch(slots[slots.size() / 2]);
-  __builtin_prefetch(slots.back());
-}
-
 /// A pointer that may outlive its object, for lists that are not worth searching at each death.
 class Handle {
  public:

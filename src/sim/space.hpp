@@ -7,17 +7,17 @@
 
 #include "heapwright/sim/allocator.hpp"
 #include "heapwright/sim/heap.hpp"
+#include "heapwright/sim/prefetch.hpp"
 
 namespace heapwright::sim {
 
 /// Calls `keep` with each object of a list in turn, and drops those that it refuses.
 template <typename Keep>
 void retain(std::vector<Object*>& objects, Keep&& keep) {
-  constexpr std::size_t kLookAhead = 16;
   const std::span<Object*> all = objects;
   std::size_t kept = 0;
   for (std::size_t i = 0; i < all.size(); ++i) {
-    if (i + kLookAhead < all.size()) __builtin_prefetch(all[i + kLookAhead], 1);
+    prefetch_ahead(all, i);
     Object* object = all[i];
     if (keep(*object)) all[kept++] = object;
   }

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <algorithm>
 #include <utility>
 #include <vector>
 
 #include "heapwright/sim/heap.hpp"
 #include "heapwright/sim/options.hpp"
+#include "heapwright/sim/prefetch.hpp"
 
 namespace heapwright::sim {
 
@@ -22,10 +22,10 @@ class Tracer {
   /// gives true, as it must at most once for each. `claim` is the place to mark and to copy.
   template <typename Claim>
   void run(Claim&& claim) {
-    if (order_ == Order::kDepthFirst) {
-      run_depth_first(claim);
-    } else {
-      run_queue(claim);
+    switch (order_) {
+      case Order::kBreadthFirst: run_breadth_first(claim); break;
+      case Order::kDepthFirst: run_depth_first(claim); break;
+      case Order::kHierarchical: run_hierarchical(claim); break;
     }
     starts_.clear();
   }
@@ -56,27 +56,39 @@ class Tracer {
     }
   }
 
-  /// Cheney's scan. The hierarchical order (Wilson, Lam and Moher, 1991) adds a second cursor, which goes
-  /// first and stays in the page being filled, so that parents and children tend to share a page.
+  /// Cheney's scan.
   template <typename Claim>
-  void run_queue(Claim& claim) {
-    const bool hierarchical = order_ == Order::kHierarchical;
+  void run_breadth_first(Claim& claim) {
+    const auto reach = [&](Object& object) {
+      if (claim(object) && !object.slots().empty()) queue_.push_back(&object);
+    };
+    Prefetcher prefetcher(reach);
+    for (Object* start : starts_) prefetcher.add(*start);
+    for (std::size_t next = 0;; ++next) {
+      while (next == queue_.size() && !prefetcher.empty()) prefetcher.pass_one();
+      if (next == queue_.size()) break;
+      prefetch_ahead(queue_, next);
+      heap_.scan(*queue_[next], [&](Object& target) { prefetcher.add(target); });
+    }
+    queue_.clear();
+  }
+
+  /// After Wilson, Lam and Moher (1991): Cheney's scan with a second cursor, which goes first and stays in the
+  /// page being filled, so that parents and children tend to share a page.
+  template <typename Claim>
+  void run_hierarchical(Claim& claim) {
     Bytes filled = 0;
     std::size_t minor = 0;
     const auto reach = [&](Object& object) {
       if (!claim(object)) return;
-      if (hierarchical) {
-        if ((filled + object.size()) / kPage != filled / kPage) minor = queue_.size();
-        filled += object.size();
-      }
-      if (object.slots().empty()) return;
+      if ((filled + object.size()) / kPage != filled / kPage) minor = queue_.size();
+      filled += object.size();
       queue_.push_back(&object);
-      prefetch_targets(object);
     };
     for (Object* start : starts_) reach(*start);
     for (std::size_t major = 0; major < queue_.size();) {
-      std::size_t& cursor = hierarchical && minor < queue_.size() ? minor : major;
-      if (Object* object = std::exchange(queue_[cursor++], nullptr)) heap_.scan(*object, reach);
+      std::size_t& cursor = minor < queue_.size() ? minor : major;
+      if (Object* unscanned = std::exchange(queue_[cursor++], nullptr)) heap_.scan(*unscanned, reach);
     }
     queue_.clear();
   }
@@ -84,7 +96,7 @@ class Tracer {
   Heap& heap_;
   Order order_;
   std::vector<Object*> starts_;
-  std::vector<Object*> queue_;  // Null once scanned.
+  std::vector<Object*> queue_;
   std::vector<Frame> stack_;
 };
 

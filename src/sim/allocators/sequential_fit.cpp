@@ -1,19 +1,18 @@
 #include "heapwright/sim/allocators/sequential_fit.hpp"
 
-#include <algorithm>
-#include <utility>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 
 namespace heapwright::sim {
 
 SequentialFit::SequentialFit(AllocatorKind kind, Address start, Bytes size)
-    : kind_(kind), range_{start + size, size} {
+    : kind_(kind), range_{start + size, size}, hinted_sizes_(kind == AllocatorKind::kFirstFit ? hints_.size() : 0) {
   reset();
 }
 
 void SequentialFit::reset() {
   holes_.clear();
-  freed_ = range_;
-  current_ = nullptr;
+  freed_ = {range_};
+  ++epoch_;
   rover_ = 0;
   free_bytes_ = range_.size;
 }
@@ -23,41 +22,56 @@ FreeSpace SequentialFit::free_space() {
   return {free_bytes_, holes_.largest()};
 }
 
-Address SequentialFit::search(Bytes size) {
+Address SequentialFit::search(Bytes size, Hint& hint) {
   merge_freed();
-  if (kind_ != AllocatorKind::kFirstFit) {
-    if (Hole* ahead = holes_.find(rover_ + size, size)) {
-      return take(*ahead, std::max(ahead->start(), rover_), size);
-    }
-    if (kind_ == AllocatorKind::kBump) return kNoRoom;
+  Hole* hole = nullptr;
+  if (kind_ == AllocatorKind::kFirstFit) {
+    hole = holes_.find(hint.epoch == epoch_ ? hint.hole->end : 0, size);
+    if (hole != nullptr && size < hinted_sizes_) hint = {hole, epoch_};
+    return hole == nullptr ? kNoRoom : take(*hole, size);
   }
-  Hole* first = holes_.find(0, size);
-  return first == nullptr ? kNoRoom : take(*first, first->start(), size);
-}
 
-Address SequentialFit::take(Hole& hole, Address address, Bytes size) {
-  const Hole behind{address, address - hole.start()};
-  rover_ = address + size;
-  free_bytes_ -= size;
-  hole.size = hole.end - rover_;
-  current_ = kind_ != AllocatorKind::kFirstFit && hole.size > 0 && behind.size == 0 ? &hole : nullptr;
-  if (hole.size == 0) holes_.erase(hole.end);
-  if (behind.size > 0) holes_.put(behind);
-  return address;
+  hole = holes_.find(rover_ + size, size);
+  if (hole != nullptr && hole->start() < rover_) {
+    // Frees have merged a hole around the rover. The new object will part it in two.
+    const Hole behind{rover_, rover_ - hole->start()};
+    hole->size -= behind.size;
+    holes_.put(behind);
+    hole = holes_.find(rover_ + size, size);
+  }
+  if (hole == nullptr && kind_ == AllocatorKind::kNextFit) hole = holes_.find(0, size);
+  if (hole == nullptr) return kNoRoom;
+  hint = {hole, epoch_};
+  return take(*hole, size);
 }
 
 void SequentialFit::merge_freed() {
-  if (freed_.size == 0) return;
-  Hole hole = std::exchange(freed_, {});
-  const Hole* next = holes_.find(hole.start(), 0);
-  if (next != nullptr && next->end == hole.start()) {
+  if (freed_.empty()) return;
+  boost::sort::pdqsort_branchless(freed_.begin(), freed_.end(),
+                                  [](const Hole& a, const Hole& b) { return a.end < b.end; });
+  Hole run{freed_.front().start(), 0};
+  for (const Hole& hole : freed_) {
+    if (hole.start() != run.end) {
+      merge(run);
+      run.size = 0;
+    }
+    run = {hole.end, run.size + hole.size};
+  }
+  merge(run);
+  freed_.clear();
+  if (kind_ == AllocatorKind::kBump) rover_ = 0;
+}
+
+void SequentialFit::merge(Hole hole) {
+  const Address start = hole.start();
+  const Hole* next = holes_.find(start, 0);
+  // The hole just below, and those used up within.
+  for (; next != nullptr && next->end <= hole.end; next = holes_.find(start, 0)) {
     hole.size += next->size;
     holes_.erase(next->end);
-    next = holes_.find(hole.end, 0);
   }
   if (next != nullptr && next->start() == hole.end) hole = {next->end, hole.size + next->size};
   holes_.put(hole);
-  if (kind_ == AllocatorKind::kBump) rover_ = 0;
 }
 
 }  // namespace heapwright::sim

@@ -20,7 +20,7 @@ class Generational final : public Collector {
         tenuring_age_(settings.tenuring_age(2)),
         nursery_size_(settings.nursery(heap.size() / 4, heap.size())),
         survivor_size_(tenuring_age_ > 1 ? nursery_size_ / 8 : 0),
-        old_(heap, settings.allocator(threshold_ ? AllocatorKind::kNextFit : AllocatorKind::kBump), 0,
+        old_(heap, settings.allocator(threshold_ ? AllocatorKind::kFirstFit : AllocatorKind::kBump), 0,
              heap.size() - nursery_size_),
         eden_(heap, AllocatorKind::kBump, old_.size(), nursery_size_ - 2 * survivor_size_),
         from_(survivor_space(2)),

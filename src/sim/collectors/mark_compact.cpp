@@ -10,7 +10,7 @@ class MarkCompact final : public Collector {
   MarkCompact(Heap& heap, Settings& settings)
       : Collector(heap),
         threshold_(settings.compact_above()),
-        space_(heap, settings.allocator(threshold_ ? AllocatorKind::kNextFit : AllocatorKind::kBump), 0,
+        space_(heap, settings.allocator(threshold_ ? AllocatorKind::kFirstFit : AllocatorKind::kBump), 0,
                heap.size()),
         tracer_(heap, settings.order()) {}
 

@@ -9,7 +9,7 @@ class MarkSweep final : public Collector {
  public:
   MarkSweep(Heap& heap, Settings& settings)
       : Collector(heap),
-        space_(heap, settings.allocator(AllocatorKind::kNextFit), 0, heap.size()),
+        space_(heap, settings.allocator(AllocatorKind::kFirstFit), 0, heap.size()),
         tracer_(heap, settings.order()) {}
 
   Address allocate(Object& object, ThreadId /*thread*/) override { return space_.allocate(object); }
