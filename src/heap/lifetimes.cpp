@@ -142,10 +142,12 @@ class LifetimeSource final : public trace::Source {
 
   void store(const Event& event) {
     const Node holder = mention(event, event.object);
+    if (holder != Node::kNull) {
+      check_slots(event, holder, event.slot, 1);
+      if (!is_strong(event.object, event.slot)) return;  // Its target may be dead already.
+    }
     const Node target = mention(event, event.target());
-    if (holder == Node::kNull) return;
-    check_slots(event, holder, event.slot, 1);
-    if (is_strong(event.object, event.slot)) set_slot(holder, event.slot, target);
+    if (holder != Node::kNull) set_slot(holder, event.slot, target);
   }
 
   void copy(const Event& event) {
@@ -157,9 +159,6 @@ class LifetimeSource final : public trace::Source {
     for (std::uint32_t step = 0; step < event.count; ++step) {
       const std::uint32_t offset = event.slot > event.index ? event.count - 1 - step : step;
       if (!is_strong(event.object, event.slot + offset)) continue;
-      if (!is_strong(event.target(), event.index + offset)) {
-        source_->reject(event, "a weak slot is copied to a strong one");
-      }
       set_slot(to, event.slot + offset, from == Node::kNull ? from : graph_.load(from, event.index + offset));
     }
   }

@@ -25,8 +25,9 @@ class SpooledSource final : public Source {
   [[nodiscard]] double fraction() const override { return file_->fraction(); }
   /// Events have other numbers here than in the trace, but objects have the same.
   [[nodiscard]] std::string locate(const Event& event) const override {
+    if (event.op == Op::kAllocate) return fmt::format("allocation {}", raw(event.object));
     return event.object == ObjectId::kNull ? "the trace"
-                                           : fmt::format("the trace's object {}", raw(event.object));
+                                           : fmt::format("the object of allocation {}", raw(event.object));
   }
 
  private:
