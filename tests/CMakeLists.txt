@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 # A folder named after a layer holds that layer's unit tests. They need no JVM, so they also run under sanitizers.
-set(unit_layers base trace heap record report)
+set(unit_layers base trace heap sim record report)
 
 set(sources)
 foreach(folder support ${unit_layers})
@@ -20,5 +20,6 @@ gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit)
 
 if(NOT HEAPWRIGHT_SANITIZE)
   add_subdirectory(jvm)
+  add_subdirectory(text)
 endif()
 add_subdirectory(web)

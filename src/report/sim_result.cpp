@@ -114,6 +114,21 @@ Json collection_json(const sim::Collection& collection) {
                    collection.work);
 }
 
+Json cache_json(const sim::CacheResult& cache) {
+  const auto counts_json = [](const sim::CacheCounts& counts) {
+    return Json{{"accesses", counts.accesses}, {"misses", counts.misses}, {"miss_rate", counts.miss_rate()}};
+  };
+  Json levels = Json::array();
+  for (const auto& [shape, program, collector] : cache.levels) {
+    levels.push_back({{"size_bytes", shape.size},
+                      {"ways", shape.ways},
+                      {"program", counts_json(program)},
+                      {"collector", counts_json(collector)}});
+  }
+  return {
+      {"line_bytes", cache.line_size}, {"merge_span_bytes", cache.merge_span}, {"levels", std::move(levels)}};
+}
+
 /// No cell needs quoting: each is a number, or a word of the simulator's own.
 std::string csv_row(const Json& columns, const Json& row) {
   std::string line;
@@ -131,7 +146,7 @@ std::string sim_text(const sim::Result& result, std::size_t row_limit) {
   return collections_table(result.collections, row_limit) + '\n' + totals_table(result);
 }
 
-std::string sim_json(const sim::Result& result) {
+std::string sim_json(const sim::Result& result, const sim::CacheResult* cache) {
   Json settings = Json::object();
   for (const auto& [flag, value] : result.settings) settings[flag] = value;
   Json costs;
@@ -162,6 +177,7 @@ std::string sim_json(const sim::Result& result) {
                             {"concurrent_ms", totals.concurrent_ms},
                             {"barrier_ms", totals.barrier_ms}},
                            totals.work)},
+      {"cache", cache != nullptr ? cache_json(*cache) : Json()},
       {"collections", std::move(collections)},
   });
 }
@@ -179,6 +195,34 @@ std::string sim_csv(const sim::Result& result) {
                                             {"fragmentation", result.totals.max_fragmentation},
                                             {"pause_ms", result.totals.pause_ms}},
                                            result.totals.work));
+}
+
+std::string cache_text(const sim::CacheResult& cache) {
+  Table table({{"Cache", Align::kLeft},
+               {"Size"},
+               {"Ways"},
+               {"Program's accesses"},
+               {"Misses"},
+               {"Rate"},
+               {"Collector's accesses"},
+               {"Misses"},
+               {"Rate"}});
+  int number = 0;
+  for (const auto& [shape, program, collector] : cache.levels) {
+    std::vector<std::string> cells{fmt::format("L{}", ++number), format_bytes(shape.size),
+                                   format_count(shape.ways)};
+    for (const sim::CacheCounts& counts : {program, collector}) {
+      cells.insert(cells.end(), {format_count(counts.accesses), format_count(counts.misses),
+                                 fmt::format("{:.2f}%", 100 * counts.miss_rate())});
+    }
+    table.add(std::move(cells));
+  }
+  if (cache.merge_span == 0) return table.text();
+  return table.text() + fmt::format(
+                            "The trace merges repeated uses within {} of allocation, so the program's "
+                            "accesses are too few and its\n"
+                            "rates too high. Compare misses, or record with --unmerged.\n",
+                            format_bytes(cache.merge_span));
 }
 
 }  // namespace heapwright::report

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <memory>
+#include <optional>
 
 #include "commands.hpp"
 #include "heapwright/base/error.hpp"
@@ -21,6 +22,8 @@ struct SimOptions {
   std::string trace;
   std::string heap;
   SimFlags flags;
+  bool cache = false;
+  sim::CacheOptions cache_options;
   bool all = false;
   bool json = false;
   bool csv = false;
@@ -40,14 +43,22 @@ int print_simulation(SimOptions options) {
     fail("--heap: {}", error.what());
   }
 
+  if (options.cache && options.csv) fail("the cache's figures are not in the CSV: use --json");
+  std::optional<sim::CacheModel> cache;
+  std::vector<sim::Listener*> listeners;
+  if (options.cache) listeners.push_back(&cache.emplace(options.cache_options));
+
   const trace::Opener open = sim::with_layout(open_trace(options.trace), options.flags.layout);
   const sim::Options resolved = options.flags.resolve(open);
-  const sim::Result result = sim::simulate(open, type, resolved, ProgressBar("Simulating").callback());
+  const sim::Result result =
+      sim::simulate(open, type, resolved, ProgressBar("Simulating").callback(), listeners);
 
   if (options.json || options.csv) {
-    fmt::print("{}", options.json ? report::sim_json(result) : report::sim_csv(result));
+    fmt::print("{}", options.json ? report::sim_json(result, cache ? &cache->result() : nullptr)
+                                  : report::sim_csv(result));
   } else {
     fmt::print("{}", report::sim_text(result, options.all ? result.collections.size() : kCollectionsShown));
+    if (cache) fmt::print("\n{}", report::cache_text(cache->result()));
   }
   std::fflush(stdout);
   for (const std::string& note : report::caveats(result.ending)) {
@@ -55,6 +66,25 @@ int print_simulation(SimOptions options) {
   }
   if (!result.failure.empty()) fmt::print(stderr, "heapwright: {}\n", result.failure);
   return exit_status(result.outcome);
+}
+
+void declare_cache(Command& command, SimOptions& options) {
+  command.flag("--cache", options.cache,
+               "Count the misses in a cache hierarchy, which the next two flags change");
+  command.parsed(
+      "--cache-levels", "LIST",
+      [&](const std::string& text) {
+        options.cache = true;
+        options.cache_options.levels = sim::parse_cache_levels(text);
+      },
+      "Each level's size and ways (default: 32k:8,1m:16,32m:16)");
+  command.parsed(
+      "--cache-line", "SIZE",
+      [&](const std::string& text) {
+        options.cache = true;
+        options.cache_options.line_size = parse_bytes(text);
+      },
+      "The size of a line (default: 64)");
 }
 
 }  // namespace
@@ -72,6 +102,7 @@ Action simulate(Command& command) {
   command.required("--heap", "SIZE", options->heap,
                    "Such as 64m, or 2.5x for a multiple of the peak live size");
   options->flags.declare_tuning(command);
+  declare_cache(command, *options);
   command.flag("--all", options->all, "List every collection, not only the first and last");
   command.flag("--json", options->json, "Print one JSON document, with every collection");
   command.flag("--csv", options->csv, "Print a row for each collection, and one of totals");
