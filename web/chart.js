@@ -129,7 +129,35 @@ function moveTip(plot, box, tip) {
 }
 
 /**
- * A chart that follows the width of its place and the theme.
+ * @param {Chart} spec
+ * @param {number} width
+ * @returns {uPlot.Options}
+ */
+function options(spec, width) {
+  const tip = element("div.tip");
+  const xs = spec.data[0];
+  return {
+    width,
+    height: spec.height,
+    padding: [8, 28, 0, 0],
+    legend: { show: false },
+    cursor: { y: false, points: { show: false }, sync: spec.group ? { key: spec.group } : undefined },
+    scales: {
+      x: { time: false, range: (_, min, max) => (min <= xs[0] && max >= xs[xs.length - 1] ? spec.span : [min, max]) },
+      y: { range: [0, spec.top] },
+    },
+    axes: [themed({ size: 26, space: 72, ...spec.x }), themed({ size: 62, ...spec.y })],
+    series: [{}, ...spec.series],
+    hooks: {
+      drawAxes: [(drawn) => spec.under?.(drawn)],
+      draw: [(drawn) => spec.over?.(drawn)],
+      setCursor: [(moved) => moveTip(moved, tip, spec.tip)],
+    },
+  };
+}
+
+/**
+ * A chart that is drawn once it has a place, and follows the width of that place and the theme.
  * @param {Chart} spec
  */
 export function chart(spec) {
@@ -137,33 +165,14 @@ export function chart(spec) {
   holder.setAttribute("role", "img");
   holder.setAttribute("aria-label", spec.description);
   holder.style.height = `${spec.height}px`;
-  const tip = element("div.tip");
-  const xs = spec.data[0];
-  const plot = new uPlot(
-    {
-      width: 600,
-      height: spec.height,
-      padding: [8, 28, 0, 0],
-      legend: { show: false },
-      cursor: { y: false, points: { show: false }, sync: spec.group ? { key: spec.group } : undefined },
-      scales: {
-        x: { time: false, range: (_, min, max) => (min <= xs[0] && max >= xs[xs.length - 1] ? spec.span : [min, max]) },
-        y: { range: [0, spec.top] },
-      },
-      axes: [themed({ size: 26, space: 72, ...spec.x }), themed({ size: 62, ...spec.y })],
-      series: [{}, ...spec.series],
-      hooks: {
-        drawAxes: [(drawn) => spec.under?.(drawn)],
-        draw: [(drawn) => spec.over?.(drawn)],
-        setCursor: [(moved) => moveTip(moved, tip, spec.tip)],
-      },
-    },
-    spec.data,
-    holder,
-  );
+  /** @type {uPlot | undefined} */
+  let plot;
   new ResizeObserver(() => {
-    if (holder.clientWidth > 0) plot.setSize({ width: holder.clientWidth, height: spec.height });
+    const width = holder.clientWidth;
+    if (width === 0) return;
+    plot?.setSize({ width, height: spec.height });
+    plot ??= new uPlot(options(spec, width), spec.data, holder);
   }).observe(holder);
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => plot.redraw());
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => plot?.redraw());
   return holder;
 }

@@ -58,6 +58,17 @@ std::string line_point(const heap::LineUsage& line, Bytes allocated) {
                      format_share(line.usage.allocated.bytes, allocated));
 }
 
+/// Without this, a replay that fails in a heap of more than it needs would look like a contradiction.
+void add_fragmentation_points(const Comparison& comparison, std::vector<std::string>& points) {
+  for (const sim::HeapNeed& need : comparison.needs) {
+    const auto replay = std::ranges::find(comparison.replays, need.collector, &sim::Result::collector);
+    if (replay == comparison.replays.end() || replay->outcome == sim::Outcome::kOk) continue;
+    if (replay->heap_bytes < need.heap_bytes) continue;
+    points.push_back(fmt::format("Fragmentation makes {} erratic here: it runs out in the larger heap of {}.",
+                                 need.collector, format_bytes(replay->heap_bytes)));
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> key_points(const Summary& summary, const Comparison& comparison) {
@@ -71,6 +82,7 @@ std::vector<std::string> key_points(const Summary& summary, const Comparison& co
     points.push_back(line_point(*line, summary.total.allocated.bytes));
   }
   if (!comparison.needs.empty()) points.push_back(needs_point(comparison.needs));
+  add_fragmentation_points(comparison, points);
   return points;
 }
 

@@ -65,6 +65,18 @@ TEST(KeyPoints, ANameCannotSteerTheTerminal) {
   EXPECT_THAT(text, HasSubstr("Warning: Bell\\x07"));
 }
 
+TEST(KeyPoints, ExplainAFailureInAHeapThatShouldBeEnough) {
+  heap::Summary summary;
+  summary.total.allocated = {1, 16};
+  const auto text = [&](Bytes heap_bytes, sim::Outcome outcome) {
+    const sim::Result replay{.collector = "mark-sweep", .heap_bytes = heap_bytes, .outcome = outcome};
+    return key_points_text(summary, {{{"mark-sweep", 100}}, {replay}});
+  };
+  EXPECT_THAT(text(120, sim::Outcome::kOutOfMemory), HasSubstr("runs out in the larger heap of 120 B"));
+  EXPECT_THAT(text(80, sim::Outcome::kOutOfMemory), Not(HasSubstr("runs out")));
+  EXPECT_THAT(text(120, sim::Outcome::kOk), Not(HasSubstr("runs out")));
+}
+
 TEST(Words, ShorteningKeepsBothEndsAndSplitsNoLetter) {
   EXPECT_EQ(shortened("abcdef", 6), "abcdef");
   EXPECT_EQ(shortened("abcdefg", 6), "abc…efg");

@@ -72,7 +72,7 @@ test("a collector that runs out of memory says so", () =>
   withReport([...shop, "--gc", "semispace,mark-compact", "--heap", "1.5x"], {}, async (page) => {
     assert.deepEqual(
       (await rows(page, "collectors")).map(([name]) => name),
-      ["semispace stopped early", "mark-compact"],
+      ["semispace ran out of memory", "mark-compact"],
     );
     assert.equal(await page.locator("#collectors .caveats").count(), 1);
   }));

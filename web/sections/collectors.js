@@ -5,6 +5,9 @@ import { bytes, count, milliseconds, multiple } from "../format.js";
 /** @typedef {import("../types").Report} Report */
 /** @typedef {import("../types").Replay} Replay */
 
+// Above the heap's size, for its label.
+const HEADROOM = 1.15;
+
 /**
  * What all the charts share, so that they can be compared by eye.
  * @param {Report} report
@@ -28,7 +31,7 @@ function timelineChart(report, { collector, heap_bytes: heap, timeline: { clock,
     description: `The heap in use under ${collector}`,
     data: [clock, used],
     series: [line("used")],
-    top: 1.15 * heap,
+    top: HEADROOM * heap,
     tip: (index) => [`${bytes(used[index])} in use`, afterClock(clock[index])],
     under: (plot) =>
       paint(plot, (canvas, x, y) => {
@@ -40,6 +43,27 @@ function timelineChart(report, { collector, heap_bytes: heap, timeline: { clock,
       }),
     over: (plot) => paintLevel(plot, heap, `Heap ${bytes(heap)}`),
   });
+}
+
+/**
+ * A pixel for each cell of each snapshot, with address 0 at the bottom.
+ * @param {number[][]} tenths
+ */
+function occupancyImage(tenths) {
+  const [width, height] = [tenths.length, tenths[0].length];
+  const pixels = new ImageData(width, height);
+  tenths.forEach((cells, column) =>
+    cells.forEach((filled, cell) => {
+      pixels.data[4 * ((height - 1 - cell) * width + column) + 3] = filled && (255 * (1 + 0.9 * filled)) / 10;
+    }),
+  );
+  const image = Object.assign(element("canvas"), { width, height });
+  const canvas = /** @type {CanvasRenderingContext2D} */ (image.getContext("2d"));
+  canvas.putImageData(pixels, 0, 0);
+  canvas.globalCompositeOperation = "source-in";
+  canvas.fillStyle = color("occupied");
+  canvas.fillRect(0, 0, width, height);
+  return image;
 }
 
 /**
@@ -60,7 +84,7 @@ function occupancyChart(report, { collector, heap_bytes: heap, allocated_bytes: 
     series: [{}],
     x: { ...clockAxis, grid: { show: false } },
     y: { ...bytesAxis, grid: { show: false } },
-    top: limit,
+    top: Math.max(limit, HEADROOM * heap),
     tip(index, _, address) {
       const cell = Math.max(0, Math.floor(address / cellBytes));
       const filled = tenths[index][cell];
@@ -71,15 +95,12 @@ function occupancyChart(report, { collector, heap_bytes: heap, allocated_bytes: 
       paint(plot, (canvas, x, y) => {
         canvas.fillStyle = color("panel");
         canvas.fillRect(x(0), y(limit), x(end) - x(0), y(0) - y(limit));
-        canvas.fillStyle = color("occupied");
-        tenths.forEach((cells, index) => {
+        const image = occupancyImage(tenths);
+        const top = y(image.height * cellBytes);
+        canvas.imageSmoothingEnabled = false;
+        clock.forEach((_, index) => {
           const [left, right] = [edges[index], edges[index + 1]].map((edge) => Math.round(x(edge)));
-          cells.forEach((filled, cell) => {
-            if (filled === 0) return;
-            const [bottom, top] = [cell, cell + 1].map((edge) => Math.round(y(edge * cellBytes)));
-            canvas.globalAlpha = 0.1 + 0.09 * filled;
-            canvas.fillRect(left, top, right - left, bottom - top);
-          });
+          canvas.drawImage(image, index, 0, 1, image.height, left, top, right - left, y(0) - top);
         });
       }),
   });
@@ -100,17 +121,19 @@ function replayCharts(report, replay) {
     const key = legend({ occupied: "Occupied addresses", panel: "Free" });
     charts.append(element("div", key, occupancyChart(report, replay)));
   }
+  const stop = `It runs out of memory ${afterClock(replay.allocated_bytes)}. A larger --heap would show the rest.`;
+  const failure = element("div.caveats", element("p", stop), element("p.detail", replay.failure));
   return element(
     "article",
     element("h3", replay.collector, " ", element("code.faint", settings)),
-    ...(replay.failure ? [element("div.caveats", element("p", replay.failure))] : []),
+    ...(replay.failure ? [failure] : []),
     charts,
   );
 }
 
 /** @param {Replay} replay */
 const totals = (replay) => [
-  replay.failure ? element("span", replay.collector, element("div.detail", "stopped early")) : replay.collector,
+  replay.failure ? element("span", replay.collector, element("div.detail", "ran out of memory")) : replay.collector,
   count(replay.minor_collections),
   count(replay.full_collections),
   minor(bytes(replay.marked_bytes)),

@@ -17,7 +17,8 @@ export const heapNeeded = {
     return [
       note(
         "The smallest heap in which each simulated collector finishes the trace. So small a heap is collected " +
-          "over and over: it is a floor, and not a value for -Xmx.",
+          "over and over: it is a floor, and not a value for -Xmx. Mark-sweep cannot move objects, so it may " +
+          "also run out in a somewhat larger heap, whose free space is in pieces.",
       ),
       table(["Collector", "", "Heap", "Of the peak"], rows),
     ];
