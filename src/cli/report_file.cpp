@@ -1,5 +1,8 @@
 #include "report_file.hpp"
 
+#include <algorithm>
+#include <boost/algorithm/string/split.hpp>
+
 #include "heapwright/base/error.hpp"
 #include "heapwright/base/file.hpp"
 #include "heapwright/report/key_points.hpp"
@@ -8,11 +11,33 @@
 #include "input.hpp"
 
 namespace heapwright::cli {
+namespace {
 
-std::vector<std::string> all_collectors() {
+std::vector<std::string> parse_collectors(const std::string& list) {
+  if (list == "none") return {};
+  if (list == "all") return ReplayPlan().collectors;
   std::vector<std::string> names;
-  for (const sim::CollectorType& type : sim::collector_types()) names.emplace_back(type.name);
+  boost::split(names, list, [](char letter) { return letter == ','; });
+  for (std::string& name : names) {
+    name = sim::find_collector(name).name;
+    if (std::ranges::count(names, name) > 1) fail("{} is named twice", name);
+  }
   return names;
+}
+
+}  // namespace
+
+ReplayPlan::ReplayPlan() {
+  for (const sim::CollectorType& type : sim::collector_types()) collectors.emplace_back(type.name);
+}
+
+void ReplayPlan::add_options(Command& command) {
+  command.parsed(
+      "--gc", "A,B", [this](const std::string& list) { collectors = parse_collectors(list); },
+      "The collectors that the report replays, or none, which is quickest (default: all)");
+  command.parsed(
+      "--heap", "SIZE", [this](const std::string& size) { heap = parse_size(size); },
+      "Their simulated heap, such as 64m, or a multiple of the peak live size (default: 3x)");
 }
 
 std::string write_report(const std::filesystem::path& trace, const std::filesystem::path& html,

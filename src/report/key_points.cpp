@@ -40,7 +40,7 @@ std::string allocation_point(const Summary& summary) {
 }
 
 std::string needs_point(const std::vector<sim::HeapNeed>& needs) {
-  std::string text = "It needs a heap of ";
+  std::string text = "Simulated, it needs a heap of ";
   for (const auto& need : needs) {
     if (&need != &needs.front()) text += &need == &needs.back() ? " and " : ", ";
     text += fmt::format("{}{} under {}", need.exact ? "" : "about ", format_bytes(need.heap_bytes),

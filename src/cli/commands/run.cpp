@@ -10,10 +10,12 @@ namespace heapwright::cli {
 Action run(Command& command) {
   auto output = std::make_shared<std::string>("heapwright-out");
   auto recorder = std::make_shared<Recorder>();
+  auto plan = std::make_shared<ReplayPlan>();
   command.describe("Record a Java program, and write its report", "heapwright run -- java -jar app.jar");
   command.optional("-o,--output", "DIR", *output, "The folder for trace.hwt and report.html");
   recorder->add_options(command);
-  return [output, recorder] {
+  plan->add_options(command);
+  return [output, recorder, plan] {
     recorder->check();
     const std::filesystem::path folder = *output;
     std::error_code error;
@@ -21,8 +23,9 @@ Action run(Command& command) {
     if (error) fail("{}: cannot make the folder: {}", *output, error.message());
     const auto trace = folder / "trace.hwt";
     const auto html = folder / "report.html";
-    return recorder->record(
-        trace, [&] { fmt::print(stderr, "{}Report: {}\n", write_report(trace, html), html.string()); });
+    return recorder->record(trace, [&] {
+      fmt::print(stderr, "{}Report: {}\n", write_report(trace, html, *plan), html.string());
+    });
   };
 }
 
