@@ -56,6 +56,8 @@ struct ThreadLog {
   Identity next_identity;
   Identity last_identity;
   std::uint32_t pending_top;
+  std::int32_t stack_size;
+  void* stack_start;
   alignas(64) std::array<std::uint32_t, 16> pending_sites;
   std::array<std::uint64_t, 4096> used;
   std::array<std::uint64_t, 4096> loaded;
@@ -66,6 +68,6 @@ struct ThreadLog {
   Record drained_run;  ///< The start of the run that `drained` is in.
   std::array<Record, kCapacity + kSlack> records;
 };
-static_assert(offsetof(ThreadLog, pending_top) == 48 && offsetof(ThreadLog, used) == 128);
+static_assert(offsetof(ThreadLog, stack_start) == 56 && offsetof(ThreadLog, used) == 128);
 
 }  // namespace heapwright::agent

@@ -12,6 +12,8 @@
 #include <system_error>
 #include <vector>
 
+#include "heapwright/record/packing.hpp"
+
 namespace heapwright::agent::spool {
 namespace {
 
@@ -34,7 +36,8 @@ struct Files {
   std::mutex lock;  // Of all below.
   std::vector<ThreadLog*> logs;
   std::vector<Run> runs;
-  std::vector<Record> staged;
+  std::vector<Record> staged;  // Of a block that is not yet full.
+  std::string packed;
   Identity last_thread = 0;
   Bytes written = 0;
   Bytes size_limit = 0;
@@ -50,7 +53,7 @@ int create(const char* extension) {
   return ::open((files.stem.string() + extension).c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 }
 
-void write_all(int file, std::span<const std::byte> bytes) {
+void write_all(int file, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t count = ::write(file, bytes.data(), bytes.size());
     if (count < 0 && errno == EINTR) continue;
@@ -58,7 +61,7 @@ void write_all(int file, std::span<const std::byte> bytes) {
       files.failure = "writing failed: " + std::generic_category().message(errno);
       return;
     }
-    bytes = bytes.subspan(count);
+    bytes.remove_prefix(count);
   }
 }
 
@@ -68,18 +71,26 @@ void write_notes() {
     const std::scoped_lock guard(files.notes_lock);
     notes.swap(files.new_notes);
   }
-  write_all(files.notes, std::as_bytes(std::span(notes)));
-}
-
-void write_events(std::span<const Record> records) {
-  if (!files.failure.empty()) return;
-  write_all(files.events, std::as_bytes(records));
-  files.written += records.size_bytes();
+  write_all(files.notes, notes);
 }
 
 void write_staged() {
-  write_events(files.staged);
+  if (files.staged.empty()) return;
+  files.packed.clear();
+  record::pack(files.staged, files.last_thread, files.packed);
+  if (files.failure.empty()) write_all(files.events, files.packed);
+  files.written += files.packed.size();
   files.staged.clear();
+}
+
+void stage(std::span<const Record> records) {
+  while (!records.empty()) {
+    const auto part =
+        records.first(std::min(records.size(), record::BlockHeader::kMaxRecords - files.staged.size()));
+    files.staged.insert(files.staged.end(), part.begin(), part.end());
+    records = records.subspan(part.size());
+    if (files.staged.size() == record::BlockHeader::kMaxRecords) write_staged();
+  }
 }
 
 /// Takes the log's runs from before turn `end`. Later ones wait, since other threads may yet log before them.
@@ -97,22 +108,16 @@ void drain(ThreadLog& log, std::uint64_t end) {
   }
 }
 
-void write_runs() {
-  constexpr std::size_t kWorthAWrite = 1024;
+void stage_runs() {
   std::ranges::sort(files.runs, {}, [](const Run& run) { return turn_of(run.start); });
   for (const Run& run : files.runs) {
-    if (run.start.number != files.last_thread || &run == files.runs.data()) {
-      files.staged.push_back({Kind::kThread, run.start.detail, files.last_thread, 0, run.start.number});
+    if (run.start.number != files.last_thread) {
+      const Record change{Kind::kThread, run.start.detail, files.last_thread, 0, run.start.number};
       files.last_thread = run.start.number;
+      stage({&change, 1});
     }
-    if (run.records.size() < kWorthAWrite) {
-      files.staged.insert(files.staged.end(), run.records.begin(), run.records.end());
-    } else {
-      write_staged();
-      write_events(run.records);
-    }
+    stage(run.records);
   }
-  write_staged();
 }
 
 void flush_locked(ThreadLog* own) {
@@ -121,7 +126,7 @@ void flush_locked(ThreadLog* own) {
   for (ThreadLog* log : files.logs) drain(*log, end);
   if (!files.closed) {
     write_notes();  // First, so that a JVM that is killed leaves no event without its names.
-    write_runs();
+    stage_runs();
   }
   if (own != nullptr) own->cursor = own->drained = own->records.data();
 }
@@ -132,8 +137,8 @@ bool open(const std::filesystem::path& folder, const record::Settings& settings)
   files.stem = folder / std::to_string(getpid());
   files.events = create(record::kEventsExtension);
   files.notes = create(record::kNotesExtension);
-  // A record takes about a byte in the finished trace. Finishing cuts off any excess.
-  files.size_limit = settings.max_size == 0 ? ~Bytes{0} : settings.max_size * sizeof(Record) * 2;
+  // Most spools are 5 to 15 times the size of their traces. Finishing cuts off any excess.
+  files.size_limit = settings.max_size == 0 ? ~Bytes{0} : settings.max_size * 20;
   std::error_code ignored;
   files.disk_limit = std::filesystem::space(folder, ignored).available / 2;
   return files.events >= 0 && files.notes >= 0;
@@ -189,7 +194,9 @@ void mark_time(std::uint32_t milliseconds) {
   const std::scoped_lock guard(files.lock);
   flush_locked(nullptr);
   const Record time{Kind::kTime, 0, 0, 0, milliseconds};
-  if (!files.closed) write_events({&time, 1});
+  if (files.closed) return;
+  stage({&time, 1});
+  write_staged();
 }
 
 std::string why_full() {
@@ -205,6 +212,7 @@ void close(const std::string& reason) {
   const std::scoped_lock guard(files.lock);
   if (files.closed) return;
   flush_locked(nullptr);
+  write_staged();
   note({.stop = reason});
   write_notes();
   files.closed = true;

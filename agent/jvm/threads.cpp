@@ -1,5 +1,8 @@
 #include "jvm/threads.hpp"
 
+#include <pthread.h>
+
+#include <algorithm>
 #include <utility>
 
 #include "jvm/spool.hpp"
@@ -11,6 +14,15 @@ namespace {
 jfieldID name_field = nullptr;
 jfieldID log_field = nullptr;
 thread_local ThreadLog* own_log = nullptr;
+
+void find_stack(ThreadLog& log) {
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return;
+  std::size_t size = 0;
+  pthread_attr_getstack(&attributes, &log.stack_start, &size);
+  pthread_attr_destroy(&attributes);
+  log.stack_size = static_cast<std::int32_t>(std::min(size, kGiB));
+}
 
 }  // namespace
 
@@ -27,6 +39,7 @@ ThreadLog& current_log(JNIEnv* jni) {
   jvmti->GetCurrentThread(&thread);
   const std::string type = signature_of(jni->GetObjectClass(thread));
   own_log = spool::add_log();
+  find_stack(*own_log);
   own_log->thread = hash_of(thread);
   own_log->is_virtual = type == "Ljava/lang/VirtualThread;" ? 1 : 0;
   own_log->is_carrier = own_log->is_virtual == 1 || type == "Ljdk/internal/misc/CarrierThread;";

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <memory>
 #include <vector>
+
+#include "heapwright/base/huge_pages.hpp"
 
 namespace heapwright {
 
@@ -21,6 +23,8 @@ class IdMap {
 
   /// The entry for `key`, or `Value{}`.
   [[nodiscard]] const Value& get(std::uint64_t key) const { return leaf_of(key)->values[key % kLeafSize]; }
+
+  void prefetch(std::uint64_t key) const { __builtin_prefetch(&get(key)); }
 
   /// The entry for a key that is present.
   Value& at(std::uint64_t key) { return leaf_of(key)->values[key % kLeafSize]; }
@@ -57,11 +61,17 @@ class IdMap {
   /// Nodes come back in the state in which they were first taken, so they are reused as they are.
   template <typename Node>
   struct Pool {
-    std::deque<Node> nodes;
+    std::vector<HugeVector<Node>> batches;  // None grows past its first capacity, so nodes stay in place.
     std::vector<Node*> spare;
 
     Node* take(const Node& empty) {
-      if (spare.empty()) return &nodes.emplace_back(empty);
+      if (spare.empty()) {
+        if (batches.empty() || batches.back().size() == batches.back().capacity()) {
+          const std::size_t doublings = std::min<std::size_t>(batches.size(), 10);
+          batches.emplace_back().reserve((std::size_t{8192} << doublings) / sizeof(Node) + 1);
+        }
+        return &batches.back().emplace_back(empty);
+      }
       Node* node = spare.back();
       spare.pop_back();
       return node;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "heapwright/base/huge_pages.hpp"
 #include "heapwright/trace/event.hpp"
 
 namespace heapwright::heap {
@@ -52,6 +53,10 @@ class Graph {
     return edges_[at(holder).edges + slot].target;
   }
   [[nodiscard]] std::uint32_t slot_count(Node node) const { return at(node).slot_count; }
+  void prefetch(Node node) const {
+    __builtin_prefetch(&at(node));
+    __builtin_prefetch(&at(node).queued);
+  }
   /// Null for the null node.
   [[nodiscard]] ObjectId id(Node node) const { return at(node).id; }
 
@@ -110,8 +115,8 @@ class Graph {
   void bury(Node node);
 
   Search search_;
-  std::vector<Object> objects_;
-  std::vector<Edge> edges_;
+  HugeVector<Object> objects_;
+  HugeVector<Edge> edges_;
   std::vector<Node> spare_objects_;
   std::vector<EdgeIndex> spare_edges_;  // By size class: a list of blocks, linked through `next`.
   std::vector<Node> orphans_;   // Have lost their parent, root or expectation since the last `settle`.

@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "heapwright/base/error.hpp"
+#include "heapwright/base/read_ahead.hpp"
 #include "heapwright/base/text.hpp"
 #include "heapwright/base/version.hpp"
 #include "heapwright/record/translator.hpp"
@@ -43,7 +44,7 @@ trace::Ending ending_of(const Spooled& spooled, std::uint64_t lost) {
 
 class ForwardPass {
  public:
-  ForwardPass(const Spooled& spooled, RecordFile& records, const Foresight& foresight)
+  ForwardPass(const Spooled& spooled, const RecordFile& records, const Foresight& foresight)
       : spooled_(spooled), records_(records), foresight_(foresight), blocks_(records.block_count()) {}
 
   /// Lowers the number of blocks to take until their trace is within `limit`, which only a trial can tell.
@@ -71,11 +72,16 @@ class ForwardPass {
     const trace::Header header = header_of(spooled_);
     trace::native::Writer writer(counted, header, names.catalog());
     Translator translator(names, header, spooled_.settings.max_objects, writer, observer);
-    std::vector<char> ahead(RecordFile::kBlockSize);
+    ReadAhead<Work> work([this, index = std::size_t{0}](Work& next) mutable {
+      records_.read(index, next.block);
+      next.ahead.resize(next.block.records.size());
+      std::ignore = foresight_.flags.read_at(next.block.first, next.ahead);
+      return ++index < blocks_;
+    });
     bool has_ids = true;
     for (taken_ = 0; taken_ < blocks_ && has_ids && size <= limit; ++taken_) {
-      std::ignore = foresight_.flags.read_at(taken_ * RecordFile::kBlockSize, ahead);
-      has_ids = translator.take(records_.block(taken_), ahead);
+      const Work& next = work.next();
+      has_ids = translator.take(next.block.records, next.ahead);
       progress(static_cast<double>(taken_) / static_cast<double>(blocks_));
     }
     translator.finish();
@@ -90,8 +96,13 @@ class ForwardPass {
   }
 
  private:
+  struct Work {
+    RecordFile::Block block;
+    std::string ahead;
+  };
+
   const Spooled& spooled_;
-  RecordFile& records_;
+  const RecordFile& records_;
   const Foresight& foresight_;
   std::uint64_t blocks_;
   std::uint64_t taken_ = 0;
@@ -101,7 +112,7 @@ class ForwardPass {
 
 Finished finish(const Spooled& spooled, File scratch, OutputFile& output, const Progress& progress,
                 const BirthObserver& observer) {
-  RecordFile records(spooled.events);
+  const RecordFile records(spooled.events);
   const Foresight foresight =
       look_ahead(records, spooled.settings.detail != Detail::kStores, std::move(scratch),
                  [&](double done) { progress(done * kBackwardShare); });

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "heapwright/base/id_map.hpp"
+#include "heapwright/base/read_ahead.hpp"
 
 namespace heapwright::record {
 namespace {
@@ -12,9 +13,22 @@ namespace {
 /// its memory follows the live heap.
 class BackwardPass {
  public:
-  BackwardPass(bool find_holds, Identity last_thread, Foresight& foresight)
-      : find_holds_(find_holds), thread_(last_thread), foresight_(foresight) {}
+  BackwardPass(bool find_holds, Foresight& foresight) : find_holds_(find_holds), foresight_(foresight) {}
 
+  [[gnu::flatten]] void take(const RecordFile::Block& block, std::string& flags) {
+    constexpr std::size_t kLead = 16;
+    thread_ = block.last_thread;
+    flags.resize(block.records.size());
+    for (std::size_t at = flags.size(); at-- > 0;) {
+      if (at >= kLead) {
+        objects_.prefetch(block.records[at - kLead].subject);
+        objects_.prefetch(block.records[at - kLead].value);
+      }
+      flags[at] = static_cast<char>(take(block.records[at]));
+    }
+  }
+
+ private:
   std::uint8_t take(const Record& record) {
     flags_ = 0;
     switch (record.kind) {
@@ -56,7 +70,6 @@ class BackwardPass {
     return flags_;
   }
 
- private:
   struct Object {
     Identity holder = 0;             // The thread of a hold whose start has not been reached.
     std::uint32_t births_after = 0;  // That hold's end. Only equality matters, so it may wrap.
@@ -111,7 +124,7 @@ class BackwardPass {
   }
 
   const bool find_holds_;
-  Identity thread_;
+  Identity thread_ = 0;
   Foresight& foresight_;
   IdMap<Object> objects_;
   boost::unordered_flat_map<std::uint64_t, std::uint32_t> other_holds_;
@@ -119,28 +132,22 @@ class BackwardPass {
   std::uint8_t flags_ = 0;
 };
 
-Identity last_thread(RecordFile& records) {
-  for (std::uint64_t index = records.block_count(); index-- > 0;) {
-    const auto block = records.block(index);
-    const auto found =
-        std::find_if(block.rbegin(), block.rend(), [](Record it) { return it.kind == Kind::kThread; });
-    if (found != block.rend()) return found->number;
-  }
-  return 0;
-}
-
 }  // namespace
 
-Foresight look_ahead(RecordFile& records, bool find_holds, File scratch, const Progress& progress) {
+Foresight look_ahead(const RecordFile& records, bool find_holds, File scratch, const Progress& progress) {
   Foresight foresight{std::move(scratch), {}};
-  BackwardPass pass(find_holds, last_thread(records), foresight);
+  const std::size_t count = records.block_count();
+  ReadAhead<RecordFile::Block> blocks([&, index = count](RecordFile::Block& block) mutable {
+    records.read(--index, block);
+    return index > 0;
+  });
+  BackwardPass pass(find_holds, foresight);
   std::string flags;
-  for (std::uint64_t index = records.block_count(); index-- > 0;) {
-    const auto block = records.block(index);
-    flags.resize(block.size());
-    for (std::size_t at = block.size(); at-- > 0;) flags[at] = static_cast<char>(pass.take(block[at]));
-    foresight.flags.write_at(index * RecordFile::kBlockSize, flags);
-    progress(1 - static_cast<double>(index) / static_cast<double>(records.block_count()));
+  for (std::size_t done = 0; done < count; ++done) {
+    const RecordFile::Block& block = blocks.next();
+    pass.take(block, flags);
+    foresight.flags.write_at(block.first, flags);
+    progress(static_cast<double>(done) / static_cast<double>(count));
   }
   return foresight;
 }

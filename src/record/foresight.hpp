@@ -30,8 +30,9 @@ struct Foresight {
 };
 
 /// Without loads, a hold would last from an object's birth to its last mention, and half the heap would be
-/// roots. So pass `find_holds` only for a recording with loads. `scratch` is an empty file.
-Foresight look_ahead(RecordFile& records, bool find_holds, File scratch, const Progress& progress);
+/// roots. So pass `find_holds` only for a recording with loads. `scratch` is an empty file, and `records` is
+/// not.
+Foresight look_ahead(const RecordFile& records, bool find_holds, File scratch, const Progress& progress);
 
 /// Names a hold.
 constexpr std::uint64_t hold_key(std::uint32_t thread, Identity object) {

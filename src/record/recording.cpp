@@ -8,6 +8,7 @@
 #include "heapwright/base/error.hpp"
 #include "heapwright/base/text.hpp"
 #include "heapwright/record/jvm_support.hpp"
+#include "heapwright/record/record_file.hpp"
 
 namespace heapwright::record {
 namespace {
@@ -86,7 +87,7 @@ Spooled Recording::take_spooled() {
   Notes notes = read_notes(chosen);
   folder_.remove();
   if (!notes.jvm) fail("the JVM ended before it had started the program, so there is no trace");
-  if (events.size() < sizeof(Record)) {
+  if (RecordFile(events).block_count() == 0) {
     fail("the program ended before {}, so there is no trace",
          request_.settings.delay_ms != 0 ? "--delay had passed" : "anything was recorded");
   }

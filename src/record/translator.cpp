@@ -132,6 +132,9 @@ void Translator::copy(const Record& record, std::uint8_t flags) {
   Event event = Event::copy(thread_, from.id(), from_slot, to.id(), to_slot, record.number);
   event.flags = flags;
   writer_.append(event);
+  for (std::uint32_t step = 0; step < std::min(record.number, 64U); ++step) {
+    graph_.prefetch(graph_.load(from.node, from_slot + step));
+  }
   const bool downwards = from.node == to.node && to_slot > from_slot;
   for (std::uint32_t step = 0; step < record.number; ++step) {
     const std::uint32_t index = downwards ? record.number - 1 - step : step;
@@ -159,15 +162,10 @@ void Translator::clone(const Record& record) {
 
 inline void Translator::load(const Record& record, bool is_element, std::uint8_t flags) {
   const Object& holder = find(record.subject);
-  const Object& target = find(record.value);
   if (holder.number == 0) return;
   const std::uint32_t slot = slot_of(holder, is_element, record.number);
-  if (slot != Names::kNoSlot && !just_switched_ && !holds(holder, slot, target)) {
-    // No other thread has logged since this one last did, so the load is news: of a store by the VM, or of
-    // one that another thread has yet to log.
-    set_slot(holder, slot, target, trace::kNotAUse);
-  }
-  if (slot != Names::kNoSlot && holds(holder, slot, target)) {
+  // Only just after another thread's records can a load come after a store that it did not see.
+  if (slot != Names::kNoSlot && (!just_switched_ || holds(holder, slot, find(record.value)))) {
     writer_.append({Op::kLoad, flags, thread_, holder.id(), 0, slot});
   } else if (flags == 0) {
     writer_.append(Event::use(thread_, holder.id()));
@@ -294,6 +292,14 @@ inline void Translator::follow_up(const Record& record, std::uint8_t ahead) {
 
 bool Translator::take(std::span<const Record> records, std::span<const char> ahead) {
   for (std::size_t index = 0; index < records.size(); ++index) {
+    // Most of the time would otherwise go on waiting for memory.
+    constexpr std::size_t kLead = 8;
+    if (index + 2 * kLead < records.size()) {
+      objects_.prefetch(records[index + 2 * kLead].subject);
+      objects_.prefetch(records[index + 2 * kLead].value);
+      graph_.prefetch(objects_.get(records[index + kLead].subject).node);
+      graph_.prefetch(objects_.get(records[index + kLead].value).node);
+    }
     const Record& record = records[index];
     if (object_count_ == max_objects_ && record.kind >= Kind::kNew && record.kind <= Kind::kAdopted)
       return false;

@@ -1,6 +1,7 @@
 #include "heapwright/trace/native/writer.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "heapwright/trace/native/chunk_encoder.hpp"
 #include "heapwright/trace/native/framing.hpp"
@@ -18,7 +19,8 @@ Writer::Writer(Output output, const Header& header, const Catalog& catalog, std:
       definitions_(std::make_unique<DefinitionEncoder>()),
       encoder_(std::make_unique<ChunkEncoder>()),
       chunk_size_(kFirstChunkSize),
-      full_chunk_size_(chunk_events) {
+      full_chunk_size_(chunk_events),
+      filling_(chunk_size_) {
   output_(preamble() + frame(ChunkKind::kHeader, encode_header(header)));
 }
 
@@ -31,8 +33,9 @@ void Writer::flush() {
   }
   wait();
   std::swap(filling_, encoding_);
-  filling_.clear();
+  encoding_.resize(std::exchange(filled_, 0));
   chunk_size_ = std::min(chunk_size_ * 2, full_chunk_size_);
+  filling_.resize(chunk_size_);
   written_ = std::async(std::launch::async, [this, definitions = std::move(definitions)] {
     output_(definitions);
     if (!encoding_.empty()) output_(frame(ChunkKind::kEvents, encoder_->encode(encoding_)));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <future>
 #include <memory>
@@ -29,9 +30,11 @@ class Writer {
   Writer& operator=(const Writer&) = delete;
   ~Writer();
 
-  void append(const Event& event) {
-    filling_.push_back(event);
-    if (filling_.size() == chunk_size_) flush();
+  [[gnu::always_inline]] void append(const Event& event) {
+    // The other thread read this memory last, so a store to it would wait.
+    __builtin_prefetch(filling_.data() + std::min(filled_ + 32, chunk_size_), 1);
+    filling_[filled_] = event;
+    if (++filled_ == chunk_size_) flush();
   }
 
   /// Without this, the file reads as cut short.
@@ -47,6 +50,7 @@ class Writer {
   std::unique_ptr<ChunkEncoder> encoder_;
   std::size_t chunk_size_;
   std::size_t full_chunk_size_;
+  std::size_t filled_ = 0;
   std::vector<Event> filling_;
   std::vector<Event> encoding_;
   std::future<void> written_;  // Last, so that it is waited for before the rest is destroyed.

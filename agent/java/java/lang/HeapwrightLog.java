@@ -41,6 +41,8 @@ final class HeapwrightLog {
   static final int NEXT_IDENTITY = 40;
   static final int LAST_IDENTITY = 44;
   static final int PENDING_TOP = 48;
+  private static final int STACK_SIZE = 52;
+  private static final int STACK_START = 56;
   static final int PENDING = 64;
   static final int PENDING_SIZE = 16;
   private static final int CACHE_BITS = 12;
@@ -72,6 +74,12 @@ final class HeapwrightLog {
     U.putInt(log + THREAD_IDENTITY, identity);
     U.putInt(log + IS_VIRTUAL, isVirtual ? 1 : 0);
     U.putLong(log + TURN, 0);
+  }
+
+  @ForceInline
+  static boolean isOnStack(long log, long address) {
+    long depth = address - U.getLong(log + STACK_START);
+    return depth >= 0 && depth < U.getInt(log + STACK_SIZE);
   }
 
   /** The site of the nearest application frame. */

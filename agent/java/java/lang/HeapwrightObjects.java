@@ -89,8 +89,11 @@ final class HeapwrightObjects {
 
   @DontInline
   private static int identitySlowly(Object object) {
-    if (!holdsHash(U.getLong(object, 0))) {
-      int hash = System.identityHashCode(object);
+    long header = U.getLong(object, 0);
+    if (!holdsHash(header)) {
+      // Before JDK 23, locking moves the header to the locker's stack, and leaves its address behind.
+      boolean lockedHere = (header & 3) == 0 && HeapwrightLog.isOnStack(HeapwrightLog.current(), header);
+      int hash = lockedHere ? hashIn(U.getLong(header)) : System.identityHashCode(object);
       if (isKnown(hash))
         return hash;
     }
