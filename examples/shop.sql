@@ -16,7 +16,7 @@ INSERT INTO products SELECT x, 'Product ' || x, 0.99 + MOD(x * 37, 200) FROM SYS
 INSERT INTO orders
   SELECT x, 1 + MOD(x * 7919, 3000), 1 + MOD(x * 613, 400), 1 + MOD(x, 5),
          DATEADD(DAY, MOD(x * 31, 730), DATE '2022-01-01')
-  FROM SYSTEM_RANGE(1, 30000);
+  FROM SYSTEM_RANGE(1, 12000);
 
 CREATE VIEW sales AS
   SELECT o.id, o.placed, c.name, c.region, p.title, o.quantity * p.price AS amount

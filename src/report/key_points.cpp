@@ -58,15 +58,18 @@ std::string line_point(const heap::LineUsage& line, Bytes allocated) {
                      format_share(line.usage.allocated.bytes, allocated));
 }
 
-/// Without this, a replay that fails in a heap of more than it needs would look like a contradiction.
-void add_fragmentation_points(const Comparison& comparison, std::vector<std::string>& points) {
-  for (const sim::HeapNeed& need : comparison.needs) {
-    const auto replay = std::ranges::find(comparison.replays, need.collector, &sim::Result::collector);
-    if (replay == comparison.replays.end() || replay->outcome == sim::Outcome::kOk) continue;
-    if (replay->heap_bytes < need.heap_bytes) continue;
-    points.push_back(fmt::format("Fragmentation makes {} erratic here: it runs out in the larger heap of {}.",
-                                 need.collector, format_bytes(replay->heap_bytes)));
+/// Explains what would otherwise look like a mistake: a need far above the peak, or a replay that fails in a
+/// heap of more than it needs. Empty if there is neither.
+std::string fragmentation_point(const sim::HeapNeed& need, const std::vector<sim::Result>& replays,
+                                Bytes peak) {
+  const auto replay = std::ranges::find(replays, need.collector, &sim::Result::collector);
+  if (replay != replays.end() && replay->outcome != sim::Outcome::kOk &&
+      replay->heap_bytes >= need.heap_bytes) {
+    return fmt::format("Fragmentation makes {} erratic here: it runs out in the larger heap of {}.",
+                       need.collector, format_bytes(replay->heap_bytes));
   }
+  if (need.exact || need.heap_bytes <= 2 * peak) return "";
+  return fmt::format("Fragmentation is why {} needs so much: it cannot move what survives.", need.collector);
 }
 
 }  // namespace
@@ -82,7 +85,10 @@ std::vector<std::string> key_points(const Summary& summary, const Comparison& co
     points.push_back(line_point(*line, summary.total.allocated.bytes));
   }
   if (!comparison.needs.empty()) points.push_back(needs_point(comparison.needs));
-  add_fragmentation_points(comparison, points);
+  for (const sim::HeapNeed& need : comparison.needs) {
+    points.push_back(fragmentation_point(need, comparison.replays, summary.peak.live_bytes));
+  }
+  std::erase(points, "");
   return points;
 }
 

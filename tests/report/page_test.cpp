@@ -65,7 +65,7 @@ TEST(KeyPoints, ANameCannotSteerTheTerminal) {
   EXPECT_THAT(text, HasSubstr("Warning: Bell\\x07"));
 }
 
-TEST(KeyPoints, ExplainAFailureInAHeapThatShouldBeEnough) {
+TEST(KeyPoints, ExplainWhatFragmentationDoes) {
   heap::Summary summary;
   summary.total.allocated = {1, 16};
   const auto text = [&](Bytes heap_bytes, sim::Outcome outcome) {
@@ -74,7 +74,10 @@ TEST(KeyPoints, ExplainAFailureInAHeapThatShouldBeEnough) {
   };
   EXPECT_THAT(text(120, sim::Outcome::kOutOfMemory), HasSubstr("runs out in the larger heap of 120 B"));
   EXPECT_THAT(text(80, sim::Outcome::kOutOfMemory), Not(HasSubstr("runs out")));
-  EXPECT_THAT(text(120, sim::Outcome::kOk), Not(HasSubstr("runs out")));
+  summary.peak.live_bytes = 50;
+  EXPECT_THAT(text(120, sim::Outcome::kOk), Not(HasSubstr("Fragmentation")));
+  summary.peak.live_bytes = 49;
+  EXPECT_THAT(text(120, sim::Outcome::kOk), HasSubstr("Fragmentation is why mark-sweep needs so much"));
 }
 
 TEST(Words, ShorteningKeepsBothEndsAndSplitsNoLetter) {
