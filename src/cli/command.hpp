@@ -37,6 +37,7 @@ class Command {
 
   /// For `main`, which keeps these words from the parser so that it cannot reinterpret them.
   void take_rest(std::vector<std::string> words);
+  [[nodiscard]] bool has_rest() const { return rest_ != nullptr; }
 
  private:
   CLI::App& app_;

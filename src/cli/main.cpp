@@ -38,8 +38,14 @@ int dispatch(std::span<char*> words) {
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    const auto chosen = app.get_subcommands();
-    fail("{}\nSee 'heapwright {}--help'.", error.what(), chosen.empty() ? "" : chosen[0]->get_name() + " ");
+    const auto chosen =
+        std::ranges::find_if(subcommands, [](const auto& sub) { return sub.parser->parsed(); });
+    if (chosen == subcommands.end()) fail("{}\nSee 'heapwright --help' for the commands.", error.what());
+    const std::string& name = chosen->parser->get_name();
+    const bool lacks_dashes =
+        chosen->command.has_rest() && dashes == words.end() && app.remaining_size(true) > 0;
+    fail("{}\n{}See 'heapwright {} --help'.", error.what(),
+         lacks_dashes ? "Put the program after --, as in: -- java -jar app.jar\n" : "", name);
   }
   for (auto& [parser, command, action] : subcommands) {
     if (!parser->parsed()) continue;

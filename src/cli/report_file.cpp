@@ -45,6 +45,9 @@ std::string write_report(const std::filesystem::path& trace, const std::filesyst
   if (std::error_code ignored; std::filesystem::equivalent(trace, html, ignored)) {
     fail("{}: the report would overwrite its own trace", html.string());
   }
+  if (html.extension() == ".hwt" || html.extension() == ".trace") {
+    fail("{}: that is a trace's name, and the report is HTML", html.string());
+  }
   OutputFile file(html);  // First, so that a bad path fails before the work is done.
   const trace::Opener open = open_trace(trace);
   const heap::Summary summary = heap::summarize(open, ProgressBar("Reading").callback());

@@ -32,7 +32,7 @@ std::string allocation_point(const Summary& summary) {
     young_age = Bytes{1} << power;
     if (power < summary.lifetimes.size()) young += summary.lifetimes[power].bytes;
   }
-  if (young > 0) {
+  if (young > 0 && young_age >= kKiB) {
     text += fmt::format("; {} of the bytes die within the next {}", format_share(young, allocated.bytes),
                         format_bytes(young_age));
   }
