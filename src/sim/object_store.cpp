@@ -29,8 +29,12 @@ std::byte* ObjectStore::carve(std::size_t bytes) {
 
 void ObjectStore::make_room_in_ring() {
   if (count_ < ring_.size() / 2) {
-    if (Object* oldest = ring_[ring_start_ & ring_mask_]) old_.emplace(ring_start_, oldest);
-    ++ring_start_;
+    // Many at once, so that their cache misses overlap.
+    constexpr std::uint64_t kEvicted = 256;
+    for (const std::uint64_t end = ring_start_ + kEvicted; ring_start_ < end; ++ring_start_) {
+      if (Object* oldest = std::exchange(ring_[ring_start_ & ring_mask_], nullptr))
+        old_.emplace(ring_start_, oldest);
+    }
     return;
   }
   std::vector<Object*> larger(2 * ring_.size());

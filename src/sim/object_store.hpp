@@ -47,6 +47,10 @@ class ObjectStore {
     return found == old_.end() ? nullptr : found->second;
   }
 
+  /// Two stages of fetching ahead for `find`. Any number is safe.
+  void prefetch_index(std::uint64_t id) const { __builtin_prefetch(&ring_[id & ring_mask_]); }
+  void prefetch_record(std::uint64_t id) const { __builtin_prefetch(ring_[id & ring_mask_]); }
+
   void remove(Object& object) {
     if (raw(object.id_) >= ring_start_) {
       ring_[raw(object.id_) & ring_mask_] = nullptr;
@@ -65,7 +69,7 @@ class ObjectStore {
  private:
   static constexpr std::size_t kLine = 64;
   static constexpr std::size_t kSlotsInFirstLine = (kLine - sizeof(Object)) / sizeof(void*);
-  static constexpr std::size_t kLookAhead = 8;
+  static constexpr std::size_t kLookAhead = 16;
   static constexpr std::size_t kFirstRingSize = 1024;
 
   /// A record takes whole cache lines: any number up to 8, then four sizes to each doubling.

@@ -13,7 +13,7 @@ class RootSet {
  public:
   struct Entry {
     Object* object = nullptr;
-    std::uint64_t count = 0;
+    std::int64_t count = 0;
   };
 
   void add(Object& object) {
@@ -29,8 +29,10 @@ class RootSet {
   void drop(Object& object) {
     Entry& entry = entries_[object.root_ - 1];
     if (--entry.count > 0) return;
-    entry = entries_.back();
+    // Member by member: one wide load would stall on the narrow stores that have just made the last entry.
+    entry.object = entries_.back().object;
     entry.object->root_ = object.root_;
+    entry.count = entries_.back().count;
     object.root_ = 0;
     entries_.pop_back();
   }

@@ -39,14 +39,41 @@ HoleTree::Hole HoleTree::Node::summary() const {
   return {holes.back().end, bound};
 }
 
-HoleTree::Hole* HoleTree::find(Node& node, Address from, Bytes size) {
+std::span<HoleTree::Hole> HoleTree::find(Node& node, Address from, Bytes size) {
   for (std::size_t i = from == 0 ? 0 : node.position(from); i < node.holes.size(); ++i) {
     if (node.holes[i].size < size) continue;
-    if (node.leaf()) return &node.holes[i];
-    if (Hole* found = find(*node.children[i], from, size)) return found;
+    if (node.leaf()) return std::span(node.holes).subspan(i);
+    if (const auto found = find(*node.children[i], from, size); !found.empty()) return found;
     node.holes[i] = node.children[i]->summary();
   }
-  return nullptr;
+  return {};
+}
+
+void HoleTree::assign(std::vector<Hole> holes) {
+  count_ = holes.size();
+  root_ = {std::move(holes), {}};
+  while (root_.holes.size() > kFanOut) {
+    Node level = std::exchange(root_, {});
+    for (std::size_t first = 0; first < level.holes.size(); first += kFanOut) {
+      const std::size_t last = std::min(first + kFanOut, level.holes.size());
+      Node& child = *root_.children.emplace_back(std::make_unique<Node>());
+      child.holes.assign(at(level.holes, first), at(level.holes, last));
+      if (!level.leaf())
+        std::move(at(level.children, first), at(level.children, last), std::back_inserter(child.children));
+      root_.holes.push_back(child.summary());
+    }
+  }
+}
+
+std::vector<HoleTree::Hole> HoleTree::all() const {
+  std::vector<Hole> holes;
+  append(root_, holes);
+  return holes;
+}
+
+void HoleTree::append(const Node& node, std::vector<Hole>& holes) {
+  if (node.leaf()) holes.insert(holes.end(), node.holes.begin(), node.holes.end());
+  for (const auto& child : node.children) append(*child, holes);
 }
 
 void HoleTree::put(Hole hole) {
@@ -65,6 +92,7 @@ void HoleTree::put(Node& node, Hole hole) {
       node.holes[index] = hole;
     } else {
       node.holes.insert(at(node.holes, index), hole);
+      ++count_;
     }
     return;
   }
@@ -83,6 +111,11 @@ void HoleTree::split(Node& parent, std::size_t index) {
   parent.holes[index] = lower.summary();
   parent.holes.insert(at(parent.holes, index + 1), upper->summary());
   parent.children.insert(at(parent.children, index + 1), std::move(upper));
+}
+
+void HoleTree::erase(Address end) {
+  erase(root_, end);
+  --count_;
 }
 
 // Nodes are never merged, only dropped when empty: the depth is still logarithmic in the number of splits.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "heapwright/sim/object.hpp"
@@ -21,13 +22,19 @@ class HoleTree {
     [[nodiscard]] Address start() const { return end - size; }
   };
 
-  /// The first hole that ends at `from` or later and has `size` bytes, or null. Valid until `put` or `erase`.
-  Hole* find(Address from, Bytes size) { return find(root_, from, size); }
+  /// The first hole that ends at `from` or later and has `size` bytes, with some of those that follow it.
+  /// Empty if there is none. Valid until the tree is changed.
+  std::span<Hole> find(Address from, Bytes size) { return find(root_, from, size); }
   /// Adds a hole, or replaces the one with the same end.
   void put(Hole hole);
   /// There must be a hole with this end.
-  void erase(Address end) { erase(root_, end); }
-  void clear() { root_ = {}; }
+  void erase(Address end);
+  /// Replaces every hole. The new ones are in order.
+  void assign(std::vector<Hole> holes);
+
+  [[nodiscard]] std::size_t count() const { return count_; }
+  /// In order.
+  [[nodiscard]] std::vector<Hole> all() const;
   Bytes largest() { return largest(root_); }
 
  private:
@@ -42,13 +49,15 @@ class HoleTree {
     [[nodiscard]] Hole summary() const;
   };
 
-  static Hole* find(Node& node, Address from, Bytes size);
-  static void put(Node& node, Hole hole);
+  static std::span<Hole> find(Node& node, Address from, Bytes size);
+  static void append(const Node& node, std::vector<Hole>& holes);
+  void put(Node& node, Hole hole);
   static void split(Node& parent, std::size_t index);
   static void erase(Node& node, Address end);
   static Bytes largest(Node& node);
 
   Node root_;
+  std::size_t count_ = 0;
 };
 
 }  // namespace heapwright::sim

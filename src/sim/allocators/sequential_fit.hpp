@@ -8,8 +8,8 @@
 
 namespace heapwright::sim {
 
-/// Allocates exact sizes from holes that it keeps in address order, and merges when they meet. Its three kinds
-/// differ in where a search starts:
+/// Allocates exact sizes from holes that it keeps in address order, and merges when they meet. Its three
+/// kinds differ in where a search starts:
 ///
 /// - first fit, at the lowest address;
 /// - next fit, where the last allocation ended, wrapping round once;
@@ -23,8 +23,8 @@ class SequentialFit final : public Allocator {
 
   Address allocate(Bytes size) override {
     Hint& hint = hints_[size < hinted_sizes_ ? size : 0];
-    if (hint.epoch != epoch_ || hint.hole->size < size) return search(size, hint);
-    return take(*hint.hole, size);
+    if (hint.epoch != epoch_ || hint.holes.front().size < size) return search(size, hint);
+    return take(hint.holes.front(), size);
   }
 
   void free(Address address, Bytes size) override {
@@ -45,7 +45,7 @@ class SequentialFit final : public Allocator {
 
   /// Where a search would find its first candidate. It holds until the epoch changes.
   struct Hint {
-    Hole* hole = nullptr;
+    std::span<Hole> holes;
     std::uint64_t epoch = 0;
   };
 
@@ -58,13 +58,14 @@ class SequentialFit final : public Allocator {
   }
 
   Address search(Bytes size, Hint& hint);
+  std::span<Hole> find_from_rover(Bytes size);
   void merge_freed();
   void merge(Hole hole);
 
   AllocatorKind kind_;
   Hole range_;
   HoleTree holes_;
-  std::vector<Hole> freed_;  // Not yet in the tree: a sweep's worth are quicker to merge in order.
+  std::vector<Hole> freed_;      // Not yet in the tree: a sweep's worth are quicker to merge in order.
   std::array<Hint, 512> hints_;  // For first fit, by size. The other kinds use only the first.
   Bytes hinted_sizes_;
   std::uint64_t epoch_ = 0;
