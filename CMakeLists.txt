@@ -40,6 +40,7 @@ foreach(layer base trace heap sim record report cli)
 endforeach()
 
 add_subdirectory(agent)
+include(cmake/Install.cmake)
 
 enable_testing()
 add_subdirectory(tests)

@@ -12,7 +12,7 @@ namespace heapwright::sim {
 /// kinds differ in where a search starts:
 ///
 /// - first fit, at the lowest address;
-/// - next fit, where the last allocation ended, wrapping round once;
+/// - next fit, at the last allocation, wrapping round once;
 /// - bump, there too, but it goes back to the lowest address only when something is freed.
 ///
 /// A hole that is used up stays in the tree, with no size, until the object at its end is freed. So between
@@ -53,7 +53,7 @@ class SequentialFit final : public Allocator {
     const Address address = hole.start();
     hole.size -= size;
     free_bytes_ -= size;
-    rover_ = address + size;
+    rover_ = address;
     return address;
   }
 

@@ -48,13 +48,16 @@ class Immix final : public Collector {
   Scope collect(const Demand& demand) override {
     // The paper's triggers: the allocator could not use the lines it had, or the last collection freed no
     // block.
-    bool evacuated = mark_and_sweep(!recyclable_.empty() || starved_);
+    // Its figures are a collection old, so evacuation may free nothing: it leaves half the headroom
+    // untouched.
+    const bool defragment = !recyclable_.empty() || starved_;
+    bool evacuated = mark_and_sweep(defragment ? capacity() + headroom_ / 2 : 0);
     starved_ = available() < block_size_;
     // Rather than run out, evacuate again with what the last pass has freed, while that frees more.
     constexpr int kMaxPasses = 16;
     for (int pass = 0; pass < kMaxPasses && !has_room(demand.size); ++pass) {
       const Bytes before = committed_;
-      evacuated = mark_and_sweep(true) || evacuated;
+      evacuated = mark_and_sweep(heap_.size()) || evacuated;
       if (committed_ >= before) break;
     }
     return {.name = evacuated ? "defragment" : "full", .full = true, .complete = true};
@@ -136,13 +139,14 @@ class Immix final : public Collector {
   }
 
   /// Picks the blocks that were sparsest at the last collection, as many as the free blocks could take in.
-  void choose_blocks_to_evacuate() {
+  void choose_blocks_to_evacuate(Bytes free_blocks) {
     std::vector<Block*> sparse;
     for (Block& block : blocks_) {
-      if (block.live_bytes > 0 && block.live_bytes < block_size_ / 8 * 7) sparse.push_back(&block);
+      if (block.live_bytes > 0 && block.live_bytes < block_size_ / 4 * 3) sparse.push_back(&block);
     }
     std::ranges::stable_sort(sparse, {}, &Block::live_bytes);
-    Bytes room = heap_.size() - committed_;
+    // The end of a block is wasted when the next object does not fit, and that is a quarter at most.
+    Bytes room = free_blocks * block_size_ / 4 * 3;
     for (Block* block : sparse) {
       if (block->live_bytes > room) break;
       room -= block->live_bytes;
@@ -150,9 +154,9 @@ class Immix final : public Collector {
     }
   }
 
-  /// True if it moved anything.
-  bool mark_and_sweep(bool defragment) {
-    if (defragment) choose_blocks_to_evacuate();
+  /// Evacuation may commit up to `budget`. True if it moved anything.
+  bool mark_and_sweep(Bytes budget) {
+    if (budget > committed_) choose_blocks_to_evacuate((budget - committed_) / block_size_);
     for (Block& block : blocks_) block = {.in_use = block.in_use, .evacuate = block.evacuate};
     Run copies;
     bool moved = false;
@@ -161,7 +165,7 @@ class Immix final : public Collector {
       if (!heap_.mark(object)) return false;
       const Bytes size = object.size();
       if (is_large(size)) return true;
-      if (block_of(object).evacuate && (copies.fits(size) || take_block(copies, heap_.size()))) {
+      if (block_of(object).evacuate && (copies.fits(size) || take_block(copies, budget))) {
         heap_.move(object, copies.take(size));
         moved = true;
       }

@@ -1,0 +1,13 @@
+# find_package(heapwright) gives heapwright::base, ::trace, ::heap, ::sim and ::report.
+include(CMakeFindDependencyMacro)
+
+find_dependency(Boost 1.81)
+find_dependency(fmt)
+find_dependency(nlohmann_json)
+find_dependency(Threads)
+find_dependency(ZLIB)
+find_dependency(PkgConfig)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+include(${CMAKE_CURRENT_LIST_DIR}/heapwright-targets.cmake)
