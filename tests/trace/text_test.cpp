@@ -253,7 +253,7 @@ TEST_F(TextTrace, MutatedTextIsReadOrRefusedByLine) {
 TEST(LineScanner, ALineOfAKnownShapeReadsAsIfItWereParsed) {
   Random random(1);
   LineScanner scanner;
-  std::vector<Event> drafts;
+  std::vector<Draft> drafts;
   const std::string margin(LineScanner::kMargin, '7');
   for (int round = 0; round < 15000; ++round) {
     std::string line = round % 2 == 0 ? "w" : "s";
@@ -267,12 +267,18 @@ TEST(LineScanner, ALineOfAKnownShapeReadsAsIfItWereParsed) {
       const std::string buffer = margin + line + "\n" + margin;
       std::size_t count = 0;
       scanner.scan({&buffer[margin.size()], line.size() + 1}, drafts, count);
-      const auto number = [&](char letter) { return std::stoull(line.substr(line.find(letter) + 1)); };
+      const auto number = [&](char letter) {
+        return static_cast<std::uint32_t>(std::stoul(line.substr(line.find(letter) + 1)));
+      };
       const bool store = line[0] == 'w';
-      const Event expected{
-          store ? Op::kStore : Op::kWrite, static_cast<std::uint8_t>(number('V') == 0 ? 0 : kVolatile),
-          ThreadId(number('T') + 1),       ObjectId{number(store ? 'P' : 'O')},
-          number(store ? 'O' : 'S'),       static_cast<std::uint32_t>(number(store ? '#' : 'F'))};
+      const Draft expected{store ? Op::kStore : Op::kWrite,
+                           static_cast<std::uint8_t>(number('V') == 0 ? 0 : kVolatile),
+                           0,
+                           number('T') + 1,
+                           number(store ? '#' : 'F'),
+                           0,
+                           number(store ? 'P' : 'O'),
+                           number(store ? 'O' : 'S')};
       ASSERT_EQ(count, 1);
       ASSERT_EQ(drafts[0], expected) << line;
     }

@@ -87,10 +87,10 @@ class LineParser {
     }
     const std::size_t index = index_of(letter);
     if (index == kAttributes.size()) {
-      line_.form.unknown = letter;
+      line_.unknown = letter;
       return;
     }
-    line_.form.longest_number = std::max(line_.form.longest_number, word.size() - 1);
+    line_.longest_number = std::max(line_.longest_number, word.size() - 1);
     const Attribute& attribute = kAttributes[index];
     if (error != std::errc() || number > attribute.limit) {
       throw BadLine{fmt::format("in {}, {} is over the limit of {}", quoted(word), attribute.meaning,
@@ -113,13 +113,22 @@ class LineParser {
 
   /// `letters` has the attribute for each member in turn, or a space.
   void take(Op op, std::array<char, Line::kMemberCount> letters) {
-    line_.form.op = op;
+    std::array<std::uint64_t, Line::kMemberCount> numbers{};
     for (std::size_t member = 0; member < letters.size(); ++member) {
       if (letters[member] == ' ' || !has(letters[member])) continue;
       const Found& found = found_[index_of(letters[member])];
-      line_.form.digits[member] = found.digits;
-      line_.members[member] = found.number + (member == Line::kThread || member == Line::kClass ? 1 : 0);
+      line_.digits[member] = found.digits;
+      numbers[member] = found.number + (member == Line::kThread || member == Line::kType ? 1 : 0);
     }
+    const auto narrow = [&](Line::Member member) { return static_cast<std::uint32_t>(numbers[member]); };
+    line_.draft = {op,
+                   static_cast<std::uint8_t>(numbers[Line::kFlags] != 0 ? kVolatile : 0),
+                   letters[Line::kPlace] == 'I',
+                   narrow(Line::kThread),
+                   narrow(Line::kPlace),
+                   narrow(Line::kType),
+                   numbers[Line::kObject],
+                   numbers[Line::kValue]};
   }
 
   void assign_members() {
@@ -131,9 +140,8 @@ class LineParser {
         return take(operation == '+' ? Op::kRootAdd : Op::kRootDrop, {' ', 'T', ' ', ' ', 'O', ' '});
       case 'W': require("TP#O"); return take(Op::kStore, {'V', 'T', '#', ' ', 'P', 'O'});
       case 'C':
-        line_.form.by_index = has('I') && !has('F');
-        require(line_.form.by_index ? "CO" : "CFO");
-        return take(Op::kStaticStore, {'V', 'T', line_.form.by_index ? 'I' : 'F', 'C', ' ', 'O'});
+        require(has('I') ? "CO" : "CFO");
+        return take(Op::kStaticStore, {'V', 'T', has('F') ? 'F' : 'I', 'C', ' ', 'O'});
       case 'X': return require("L");
       default: return assign_access(operation == 'R' ? Op::kRead : Op::kWrite);
     }

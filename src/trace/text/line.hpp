@@ -24,16 +24,23 @@ struct BadLine {
 BadLine line_too_long();
 
 /// What a line says, with the trace's own numbers: they have yet to be turned into ids.
+struct Draft {
+  Op op{};                     ///< Zero for a line with no effect on the heap.
+  std::uint8_t flags = 0;      ///< `kVolatile` or none.
+  std::uint16_t by_index = 0;  ///< One if a static field is named by `I`, for want of `F`.
+  std::uint32_t thread = 0;    ///< `T` plus one, or zero if absent.
+  std::uint32_t place = 0;     ///< A slot count, a slot, an offset or a static field's key.
+  std::uint32_t type = 0;      ///< `C` plus one, or zero if absent.
+  std::uint64_t object = 0;    ///< The object that is made, rooted, accessed or stored into.
+  std::uint64_t value = 0;  ///< The size of a new object or of an access, or else the object that is stored.
+
+  bool operator==(const Draft&) const = default;
+};
+
+/// A draft, and where its numbers came from.
 struct Line {
-  enum Member : std::uint8_t {
-    kFlag,    ///< `V`.
-    kThread,  ///< `T` plus one, or zero if absent.
-    kPlace,   ///< A slot count, a slot, an offset or a static field's key.
-    kClass,   ///< `C` plus one, or zero if absent.
-    kObject,  ///< The object that is made, rooted, accessed or stored into.
-    kValue,   ///< The size of a new object or of an access, or else the object that is stored.
-    kMemberCount,
-  };
+  /// In the order of `Draft`.
+  enum Member : std::uint8_t { kFlags, kThread, kPlace, kType, kObject, kValue, kMemberCount };
 
   /// Where a member's digits are. There are none if it is absent.
   struct Digits {
@@ -41,17 +48,10 @@ struct Line {
     std::uint32_t count = 0;
   };
 
-  /// All that follows from the line's letters and the lengths of its numbers, whatever the digits.
-  struct Form {
-    Op op{};                         ///< Zero for a line with no effect on the heap.
-    bool by_index = false;           ///< A static field is named by `I`, for want of `F`.
-    char unknown = 0;                ///< An attribute that the dialect lacks, if there is one.
-    std::size_t longest_number = 0;  ///< In digits, over all the attributes.
-    std::array<Digits, kMemberCount> digits{};
-  };
-
-  Form form;
-  std::array<std::uint64_t, kMemberCount> members{};
+  Draft draft;
+  std::array<Digits, kMemberCount> digits{};
+  std::size_t longest_number = 0;  ///< In digits, over all the attributes.
+  char unknown = 0;                ///< An attribute that the dialect lacks, if there is one.
 };
 
 /// `text` has no line feed.

@@ -45,18 +45,6 @@ std::size_t find_lines(std::string_view text, std::uint32_t* starts) {
   return count;
 }
 
-Event draft_of(const Line& line) {
-  const auto& members = line.members;
-  return {line.form.op,
-          static_cast<std::uint8_t>((line.form.by_index ? kByIndex : 0) |
-                                    (members[Line::kFlag] != 0 ? kVolatile : 0)),
-          ThreadId{static_cast<std::uint32_t>(members[Line::kThread])},
-          ObjectId{members[Line::kObject]},
-          members[Line::kValue],
-          static_cast<std::uint32_t>(members[Line::kPlace]),
-          static_cast<std::uint32_t>(members[Line::kClass])};
-}
-
 }  // namespace
 
 struct LineScanner::Shape {
@@ -104,7 +92,7 @@ struct LineScanner::Shape {
 }
 
 /// Converts all the numbers at once: pairs of digits, then fours, then eights.
-[[gnu::always_inline]] inline void LineScanner::follow(const Recipe& recipe, const char* line, Event& draft) {
+[[gnu::always_inline]] inline void LineScanner::follow(const Recipe& recipe, const char* line, Draft& draft) {
   const auto fours = [&](std::size_t member) {
     const auto word = [&](std::size_t index) {
       return simde_mm_loadu_si64(line + recipe.ends[index] - kMostDigits);
@@ -120,27 +108,20 @@ struct LineScanner::Shape {
   };
   const Vector zero = simde_mm_setzero_si128();
   const Vector wide = simde_mm_unpacklo_epi32(eights(fours(Line::kObject), zero), zero);
-  Vector narrow = eights(fours(Line::kFlag), fours(Line::kPlace));
+  Vector narrow = eights(fours(Line::kFlags), fours(Line::kPlace));
   const Vector flag = simde_mm_cmpgt_epi32(narrow, zero) & simde_mm_setr_epi32(kVolatile << 8, 0, 0, 0);
-  narrow =
-      simde_mm_add_epi32((narrow & simde_mm_setr_epi32(0, -1, -1, -1)) | flag, load(recipe.addends.data()));
+  narrow = simde_mm_add_epi32((narrow & simde_mm_setr_epi32(0, -1, -1, -1)) | flag, load(&recipe.zeros));
 
-  static_assert(offsetof(Event, flags) == 1 && offsetof(Event, thread) == 4 &&
-                offsetof(Event, value) == offsetof(Event, object) + 8 &&
-                offsetof(Event, index) == offsetof(Event, slot) + 4);
-  char* const bytes = reinterpret_cast<char*>(&draft);
-  simde_mm_storeu_si64(bytes, narrow);
-  simde_mm_storeu_si128(bytes + offsetof(Event, object), wide);
-  simde_mm_storeu_si64(bytes + offsetof(Event, slot), simde_mm_unpackhi_epi64(narrow, narrow));
-  draft.count = 0;
+  static_assert(offsetof(Draft, flags) == 1 && offsetof(Draft, object) == sizeof(Vector));
+  simde_mm_storeu_si128(&draft, narrow);
+  simde_mm_storeu_si128(&draft.object, wide);
 }
 
-[[gnu::noinline]] Event LineScanner::learn(std::string_view line) {
+[[gnu::noinline]] Draft LineScanner::learn(std::string_view line) {
   const Line parsed = parse_line(line.substr(0, line.size() - 1));
-  const Line::Form& form = parsed.form;
-  if (form.unknown != 0) unknown_.set(static_cast<std::size_t>(form.unknown));
-  const Event draft = draft_of(parsed);
-  if (line.size() > kShapeSize || form.longest_number > kMostDigits || recipes_.size() == kMaxShapes)
+  if (parsed.unknown != 0) unknown_.set(static_cast<std::size_t>(parsed.unknown));
+  const Draft& draft = parsed.draft;
+  if (line.size() > kShapeSize || parsed.longest_number > kMostDigits || recipes_.size() == kMaxShapes)
     return draft;
 
   const Shape shape(line.data(), line.size());
@@ -148,11 +129,11 @@ struct LineScanner::Shape {
   if (entry != 0) return draft;
   entry = static_cast<std::uint16_t>(recipes_.size());
   Recipe& recipe = recipes_.emplace_back();
-  recipe.addends = {raw(form.op) | (draft.flags & kByIndex) << 8, draft.thread != ThreadId::kNone, 0,
-                    draft.index != 0};
+  recipe.zeros = {
+      .op = draft.op, .by_index = draft.by_index, .thread = draft.thread != 0, .type = draft.type != 0};
   std::memcpy(recipe.shape.data(), &shape, kShapeSize);
   for (std::size_t member = 0; member < Line::kMemberCount; ++member) {
-    const auto [end, count] = form.digits[member];
+    const auto [end, count] = parsed.digits[member];
     recipe.ends[member] = static_cast<std::uint8_t>(end);
     if (count > 0) recipe.masks[member] = 0x0f0f0f0f0f0f0f0fU << (64 - 8 * count);
   }
@@ -161,7 +142,7 @@ struct LineScanner::Shape {
 
 // Three short loops over a run of lines let the processor work on many lines at once, which one long loop
 // does not.
-void LineScanner::scan(std::string_view text, std::vector<Event>& drafts, std::size_t& count) {
+void LineScanner::scan(std::string_view text, std::vector<Draft>& drafts, std::size_t& count) {
   if (recipes_.size() == kMaxShapes) {
     recipes_.resize(1);
     std::ranges::fill(index_, 0);
@@ -176,7 +157,7 @@ void LineScanner::scan(std::string_view text, std::vector<Event>& drafts, std::s
     }
     const std::size_t before = count;
     if (drafts.size() < before + lines) drafts.resize(before + lines);
-    Event* const run = &drafts[before];
+    Draft* const run = &drafts[before];
     for (std::size_t line = 0; line < lines; ++line) {
       if (found[line] != 0) [[likely]] {
         follow(recipes_[found[line]], &text[starts[line]], run[line]);

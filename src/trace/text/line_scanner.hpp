@@ -10,11 +10,7 @@
 
 namespace heapwright::trace::text {
 
-/// `Event::flags` of a draft.
-enum DraftFlag : std::uint8_t { kByIndex = 1 };
-
-/// Turns lines into drafts: events with the trace's own numbers, as `Line` has them. The class is in `index`,
-/// and the place in `slot`.
+/// Turns lines into drafts.
 ///
 /// A trace of any length has only some hundreds of *shapes*: lines with every digit made a zero. So
 /// `parse_line` sees each shape once, and for the other lines it is enough to look the shape up and convert
@@ -26,7 +22,7 @@ class LineScanner {
 
   /// Writes a draft for each line of `text`, which ends in a line feed, from the start of `drafts`. It counts
   /// them in `count`, which is right even after a `BadLine`. `drafts` only ever grows.
-  void scan(std::string_view text, std::vector<Event>& drafts, std::size_t& count);
+  void scan(std::string_view text, std::vector<Draft>& drafts, std::size_t& count);
 
   /// By letter.
   [[nodiscard]] const std::bitset<128>& unknown_attributes() const { return unknown_; }
@@ -44,14 +40,13 @@ class LineScanner {
     // By member. A number is the digits that its mask keeps of the eight bytes before its end.
     std::array<std::uint64_t, Line::kMemberCount> masks{};
     std::array<std::uint8_t, Line::kMemberCount> ends{};
-    // For the first four members: the op and flags, and the one that marks a thread or class as present.
-    std::array<std::int32_t, 4> addends{};
+    Draft zeros;  // What the line says if all its numbers are zero.
   };
 
   /// The shape's entry in the index, which is zero if it is new.
   std::uint16_t& entry_of(const Shape& shape);
-  static void follow(const Recipe& recipe, const char* line, Event& draft);
-  Event learn(std::string_view line);
+  static void follow(const Recipe& recipe, const char* line, Draft& draft);
+  Draft learn(std::string_view line);
 
   std::vector<Recipe> recipes_{1};
   std::vector<std::uint16_t> index_ = std::vector<std::uint16_t>(1 << kIndexBits);  // A hash table.

@@ -15,7 +15,7 @@ namespace {
 
 /// A draft for each of a run of lines.
 struct Block {
-  std::vector<Event> drafts;
+  std::vector<Draft> drafts;
   std::size_t count = 0;
   std::optional<BadLine> error;  // Of the line after them.
   bool last = false;
@@ -70,20 +70,19 @@ class Reader final : public Source {
         resolver_(read_class_file(class_file_beside(path))) {}
 
   std::span<const Event> next() override {
-    constexpr std::size_t kBatchSize = 512;
     while (position_ < block_->count || next_block()) {
-      Event* const first = block_->drafts.data() + position_;
-      const Event* const end = first + std::min(kBatchSize, block_->count - position_);
-      Event* stop = first;
+      const auto drafts =
+          std::span(block_->drafts).subspan(position_, std::min(batch_.size(), block_->count - position_));
+      batch_start_ = position_;
+      std::size_t count = 0;
       try {
-        resolver_.resolve(stop, end);
+        resolver_.resolve(drafts, batch_.data(), count);
       } catch (const BadLine& bad) {
-        reject(*stop, bad.cause);
+        fail("{}: {}", place(position_ + count), bad.cause);
       }
-      const std::span batch(first, stop);
-      position_ += batch.size() + (stop == end ? 0 : 1);
-      events_ += batch.size();
-      if (!batch.empty()) return batch;
+      position_ += std::min(count + 1, drafts.size());  // A line that is no event ends the batch.
+      events_ += count;
+      if (count > 0) return {batch_.data(), count};
     }
     ending_.warnings = warnings();
     return {};
@@ -95,7 +94,7 @@ class Reader final : public Source {
   [[nodiscard]] std::uint64_t event_count() const override { return events_; }
   [[nodiscard]] double fraction() const override { return block_->fraction; }
   [[nodiscard]] std::string locate(const Event& event) const override {
-    return place(static_cast<std::size_t>(&event - block_->drafts.data()));
+    return place(batch_start_ + static_cast<std::size_t>(&event - batch_.data()));
   }
 
  private:
@@ -134,6 +133,8 @@ class Reader final : public Source {
   Block no_block_;
   Block* block_ = &no_block_;
   std::size_t position_ = 0;
+  std::size_t batch_start_ = 0;
+  std::array<Event, 256> batch_;
   std::uint64_t lines_before_ = 0;
   std::uint64_t events_ = 0;
   ReadAhead<Block> ahead_{[this](Block& block) { return blocks_.read(block); }};

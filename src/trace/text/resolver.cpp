@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "heapwright/trace/text/line_scanner.hpp"
-
 namespace heapwright::trace::text {
 namespace {
 
@@ -44,14 +42,13 @@ template <typename Make>
   })};
 }
 
-StaticId Resolver::static_of(const Event& draft) {
-  const bool by_index = (draft.flags & kByIndex) != 0;
-  const ClassId owner = class_of(draft.index);
-  StaticId& id =
-      statics_[std::uint64_t{raw(owner)} << 32 | std::uint64_t{draft.slot} << 1 | (by_index ? 1 : 0)];
+StaticId Resolver::static_of(const Draft& draft) {
+  const ClassId owner = class_of(draft.type);
+  StaticId& id = statics_[std::uint64_t{raw(owner)} << 32 | std::uint64_t{draft.place} << 1 | draft.by_index];
   if (id == StaticId::kNone) {
-    id = catalog_.statics.add(
-        {owner, fmt::format("{}{}", by_index ? 'I' : 'F', draft.slot), by_index ? 0 : draft.slot});
+    id = catalog_.statics.add(draft.by_index != 0
+                                  ? Static{owner, fmt::format("I{}", draft.place)}
+                                  : Static{owner, fmt::format("F{}", draft.place), draft.place});
   }
   return id;
 }
@@ -62,18 +59,18 @@ StaticId Resolver::static_of(const Event& draft) {
   return found->second;
 }
 
-[[gnu::always_inline]] inline ObjectId Resolver::object_or_null(ObjectId number) const {
+[[gnu::always_inline]] inline ObjectId Resolver::object_or_null(std::uint64_t number) const {
   // Worked out without a branch on null, which comes at random.
-  const std::uint64_t is_object = number == ObjectId::kNull ? 0 : 1;
-  const std::uint64_t place = (raw(number) - base_ - 1) & -is_object;
+  const std::uint64_t is_object = number == 0 ? 0 : 1;
+  const std::uint64_t place = (number - base_ - 1) & -is_object;
   if (place < run_) [[likely]] {
     return ObjectId{place + is_object};
   }
-  return number == ObjectId::kNull ? number : scattered_object(raw(number));
+  return number == 0 ? ObjectId::kNull : scattered_object(number);
 }
 
-inline ObjectId Resolver::object(ObjectId number) const {
-  if (number == ObjectId::kNull) refuse("object 0 is null, which can only be stored");
+inline ObjectId Resolver::object(std::uint64_t number) const {
+  if (number == 0) refuse("object 0 is null, which can only be stored");
   return object_or_null(number);
 }
 
@@ -88,31 +85,35 @@ inline ObjectId Resolver::add_object(std::uint64_t number) {
   return id;
 }
 
-[[gnu::always_inline]] inline void Resolver::resolve_access(Event& draft) {
+[[gnu::always_inline]] inline Event Resolver::access(const Draft& draft, ThreadId thread) {
   if (draft.value > kMaxNumber)
     refuse("a field of {} bytes is over the limit of {}", draft.value, format_count(kMaxNumber));
-  if (draft.op == Op::kUse && draft.object == ObjectId::kNull) draft.op = Op::kRead;
-  draft.object = object_or_null(draft.object);
-  draft.index = raw(class_of(draft.index));
-  draft.count = static_cast<std::uint32_t>(std::exchange(draft.value, 0));
+  return {draft.op == Op::kUse && draft.object == 0 ? Op::kRead : draft.op,
+          draft.flags,
+          thread,
+          object_or_null(draft.object),
+          0,
+          draft.place,
+          raw(class_of(draft.type)),
+          static_cast<std::uint32_t>(draft.value)};
 }
 
-inline void Resolver::resolve_allocation(Event& draft) {
+inline Event Resolver::allocation(const Draft& draft, ThreadId thread) {
   // A trace made by hand may be careless with small sizes, but a short line must not claim gigabytes of
   // slots.
   constexpr Bytes kSlotsOnTrust = 1024;
-  if (draft.size() == 0) refuse("an object cannot have a size of 0");
-  if (draft.slot > std::max(draft.size(), kSlotsOnTrust)) {
-    refuse("{} slots cannot fit in an object of {} bytes", draft.slot, draft.size());
-  }
-  draft = Event::allocate(draft.thread, add_object(raw(draft.object)), SiteId{raw(class_of(draft.index))},
-                          draft.size(), draft.slot);
+  const Bytes size = draft.value;
+  if (size == 0) refuse("an object cannot have a size of 0");
+  if (draft.place > std::max(size, kSlotsOnTrust))
+    refuse("{} slots cannot fit in an object of {} bytes", draft.place, size);
+  return Event::allocate(thread, add_object(draft.object), SiteId{raw(class_of(draft.type))}, size,
+                         draft.place);
 }
 
-inline bool Resolver::resolve_root(Event& draft) {
-  draft.object = object(draft.object);
-  const Root key(draft.object, draft.thread);
-  if (draft.op == Op::kRootAdd) {
+/// Returns false for the drop of a root that the thread does not have.
+inline bool Resolver::count_root(const Event& event) {
+  const Root key(event.object, event.thread);
+  if (event.op == Op::kRootAdd) {
     ++roots_[key];
     return true;
   }
@@ -125,31 +126,35 @@ inline bool Resolver::resolve_root(Event& draft) {
   return true;
 }
 
-bool Resolver::resolve_change(Event& draft) {
+bool Resolver::resolve_change(const Draft& draft, ThreadId thread, Event& event) {
   switch (draft.op) {
-    case Op::kAllocate: resolve_allocation(draft); return true;
+    case Op::kAllocate: event = allocation(draft, thread); return true;
     case Op::kRootAdd:
-    case Op::kRootDrop: return resolve_root(draft);
-    case Op::kStore:
-      draft.object = object(draft.object);
-      draft.value = raw(object_or_null(draft.target()));
+    case Op::kRootDrop:
+      event = {draft.op, raw(RootKind::kStack), thread, object(draft.object)};
+      return count_root(event);
+    case Op::kStore: {
+      const ObjectId holder = object(draft.object);
+      event = Event::store(thread, holder, draft.place, object_or_null(draft.value), draft.flags);
       return true;
+    }
     case Op::kStaticStore:
-      draft.index = raw(static_of(draft));
-      draft.value = raw(object_or_null(draft.target()));
-      draft.slot = 0;
-      draft.flags &= kVolatile;
+      event = Event::static_store(thread, static_of(draft), object_or_null(draft.value));
+      event.flags = draft.flags;
       return true;
     default: return false;
   }
 }
 
-void Resolver::resolve(Event*& draft, const Event* end) {
-  for (Event* next = draft; next != end; draft = ++next) {
-    next->thread = thread_of(raw(next->thread));
-    if (next->op >= Op::kUse) {
-      resolve_access(*next);
-    } else if (!resolve_change(*next)) {
+void Resolver::resolve(std::span<const Draft> drafts, Event* events, std::size_t& count) {
+  count = 0;
+  for (std::size_t done = 0; done < drafts.size(); count = ++done) {
+    const Draft& draft = drafts[done];
+    __builtin_prefetch(&draft + 32);  // Another core has just written them.
+    const ThreadId thread = thread_of(draft.thread);
+    if (draft.op >= Op::kUse) {
+      events[done] = access(draft, thread);
+    } else if (!resolve_change(draft, thread, events[done])) {
       return;
     }
   }

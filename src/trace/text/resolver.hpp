@@ -2,22 +2,24 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
+#include <span>
 #include <utility>
 #include <vector>
 
 #include "heapwright/trace/catalog.hpp"
 #include "heapwright/trace/text/class_file.hpp"
+#include "heapwright/trace/text/line.hpp"
 
 namespace heapwright::trace::text {
 
-/// Turns the drafts of a `LineScanner` into events, in place: the trace's numbers become ids, and the catalog
-/// grows to match. Throws `BadLine`.
+/// Turns drafts into events: the trace's numbers become ids, and the catalog grows to match.
 class Resolver {
  public:
   explicit Resolver(ClassFile classes) : class_file_(std::move(classes)) {}
 
-  /// Advances `draft` to `end`, or to the first draft that is no event.
-  void resolve(Event*& draft, const Event* end);
+  /// Writes an event for each draft, up to the first that is no event. It counts them in `count`, which is
+  /// right even after a `BadLine`.
+  void resolve(std::span<const Draft> drafts, Event* events, std::size_t& count);
 
   [[nodiscard]] const Catalog& catalog() const { return catalog_; }
   /// How many `-` lines named an object that their thread had not rooted. They are no events.
@@ -45,16 +47,16 @@ class Resolver {
 
   ThreadId thread_of(std::uint32_t number);
   ClassId class_of(std::uint32_t number);
-  StaticId static_of(const Event& draft);
-  [[nodiscard]] ObjectId object_or_null(ObjectId number) const;
-  [[nodiscard]] ObjectId object(ObjectId number) const;
+  StaticId static_of(const Draft& draft);
+  [[nodiscard]] ObjectId object_or_null(std::uint64_t number) const;
+  [[nodiscard]] ObjectId object(std::uint64_t number) const;
   [[nodiscard]] ObjectId scattered_object(std::uint64_t number) const;
   ObjectId add_object(std::uint64_t number);
 
-  void resolve_access(Event& draft);
-  void resolve_allocation(Event& draft);
-  bool resolve_root(Event& draft);
-  bool resolve_change(Event& draft);
+  Event access(const Draft& draft, ThreadId thread);
+  Event allocation(const Draft& draft, ThreadId thread);
+  bool count_root(const Event& event);
+  bool resolve_change(const Draft& draft, ThreadId thread, Event& event);
 
   ClassFile class_file_;
   Catalog catalog_;
