@@ -81,6 +81,20 @@ TEST(Generator, ThePlainFormHasTheSameHeap) {
   }
 }
 
+TEST(Generator, ArraysAreAsLongAsAllowed) {
+  const auto longest_bytes = [](Bytes max_array) {
+    const auto trace = MemoryTrace::read(
+        *generate({.events = 50000, .live_size = kMiB, .max_array = max_array}, kAllocations));
+    std::uint32_t longest = 0;
+    for (const Event& event : trace.events) {
+      if (trace.catalog.class_of(event.site()).name == "byte[]") longest = std::max(longest, event.count);
+    }
+    return longest;
+  };
+  EXPECT_EQ(longest_bytes(100), 100);
+  EXPECT_GT(longest_bytes(kMiB), 512);
+}
+
 TEST(Generator, RefusesALiveSizeOutOfRange) {
   EXPECT_EQ(testing::error_of([] { generate({.live_size = 100}); }),
             "the live size must be between 4.00 KB and 4.00 GB");

@@ -54,6 +54,9 @@ Action generate(Command& command) {
       "--live-size", "SIZE", [&](const std::string& text) { generator.live_size = parse_bytes(text); },
       "Where the live size levels off (default: half a byte an event, up to 16m)");
   command.parsed(
+      "--max-array", "SIZE", [&](const std::string& text) { generator.max_array = parse_bytes(text); },
+      "The most that a new array's elements take (default: 512)");
+  command.parsed(
       "--mix", "NAME", [&](const std::string& text) { generator.mix = parse_mix(text); },
       "program (the default): most objects die young; garcosim: mostly reads, like GarCoSim's generator");
   return [options] { return write_generated(*options); };

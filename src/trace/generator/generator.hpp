@@ -22,6 +22,8 @@ struct GeneratorOptions {
   std::uint32_t threads = 4;
   /// The live size levels off near this, and never passes twice this. Zero picks one to suit `events`.
   Bytes live_size = 0;
+  /// Of the elements of an array that is not a table. Long ones fragment the heap of a non-moving collector.
+  Bytes max_array = 512;
   Mix mix = Mix::kProgram;
   /// Only events that are one line of text each: no range copies, weak stores or marks. The heap is the same.
   bool plain = false;

@@ -193,7 +193,8 @@ Program::Ref Program::allocate() {
   // Each doubling of the length is a quarter as likely.
   const auto doublings = static_cast<std::uint32_t>(std::countr_zero(random_.next() | 1 << 20)) / 2;
   const std::uint32_t length = 1 + random_.below((kTypes[type].bytes == 1 ? 48 : 12) << doublings);
-  return allocate(type, std::min<Bytes>(length, options_.live_size / kArrayShare / kTypes[type].bytes));
+  const Bytes most = std::min(options_.max_array, options_.live_size / kArrayShare);
+  return allocate(type, std::clamp<Bytes>(most / kTypes[type].bytes, 1, length));
 }
 
 Program::Ref Program::allocate(std::uint32_t type, std::uint32_t length) {
