@@ -34,9 +34,7 @@ include(cmake/Layers.cmake)
 
 # In order: a layer may use only those before it.
 foreach(layer base trace heap sim record report cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
-    add_subdirectory(src/${layer})
-  endif()
+  add_subdirectory(src/${layer})
 endforeach()
 
 add_subdirectory(agent)

@@ -37,6 +37,7 @@ inline Graph::EdgeIndex Graph::take_edges(std::uint32_t count) {
   EdgeIndex& spare = spare_edges_[size.index];
   if (const EdgeIndex first = spare; first != 0) {
     spare = edges_[first].next;
+    __builtin_prefetch(&edges_[spare]);
     return first;
   }
   const std::size_t first = edges_.size();
@@ -70,6 +71,7 @@ inline void Graph::enqueue(Node node) {
   if (at(node).queued) return;
   at(node).queued = true;
   orphans_.push_back(node);
+  __builtin_prefetch(edges_.data() + at(node).edges);  // Most orphans are buried.
 }
 
 void Graph::retire(Node node) {

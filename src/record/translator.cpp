@@ -97,9 +97,10 @@ inline void Translator::bear(const Record& record) {
 
   const ObjectId id{++object_count_};
   const auto count = is_array ? record.number : static_cast<std::uint32_t>(layout.references.size());
-  const Event event = Event::allocate(thread_, id, names_.site(type, record.value, caller), size, count);
-  writer_.append(event);
-  objects_.insert(record.subject, {object_count_, graph_.allocate(id, layout.slot_count(event)), type, {}});
+  const SiteId site = names_.site(type, record.value, caller);
+  writer_.append(Event::allocate(thread_, id, site, size, count));
+  const std::uint32_t slots = layout.kind == ClassKind::kPrimitiveArray ? 0 : count;
+  objects_.insert(record.subject, {object_count_, graph_.allocate(id, slots), type, {}});
   makers_.insert(object_count_, thread_);
   if (observer_) observer_(record.subject, id);
 }

@@ -18,7 +18,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(jvm_tests ${sources} ${jar})
 add_dependencies(jvm_tests heapwright heap_walk)
 target_include_directories(jvm_tests PRIVATE ..)
-target_link_libraries(jvm_tests PRIVATE heapwright::record GTest::gmock_main)
+target_link_libraries(jvm_tests PRIVATE heapwright_rewriter GTest::gmock_main)
 target_precompile_headers(jvm_tests PRIVATE <gmock/gmock.h>)
 target_compile_options(jvm_tests PRIVATE -O1)
 target_compile_definitions(jvm_tests PRIVATE

@@ -31,8 +31,9 @@ class Writer {
   ~Writer();
 
   [[gnu::always_inline]] void append(const Event& event) {
-    // The other thread read this memory last, so a store to it would wait.
-    __builtin_prefetch(filling_.data() + std::min(filled_ + 32, chunk_size_), 1);
+    // The other thread read this memory last, so a store to it would wait. It is not worth a place in the
+    // caches.
+    __builtin_prefetch(filling_.data() + std::min(filled_ + 32, chunk_size_), 1, 0);
     filling_[filled_] = event;
     if (++filled_ == chunk_size_) flush();
   }
