@@ -131,7 +131,6 @@ void load(JavaVM* vm, const std::filesystem::path& folder) {
 }  // namespace
 }  // namespace heapwright::agent
 
-// NOLINTNEXTLINE(readability-identifier-naming,readability-non-const-parameter)
 extern "C" JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* /*reserved*/) {
   heapwright::agent::load(vm, options == nullptr ? "" : options);
   return JNI_OK;

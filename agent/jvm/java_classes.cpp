@@ -3,22 +3,18 @@
 #include <algorithm>
 #include <string_view>
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
 #define EMBED_CLASS(name)                                                                  \
   asm(".pushsection .rodata\n" #name "_start: .incbin \"" HOOKS_FOLDER "/Heapwright" #name \
       ".class\"\n" #name                                                                   \
       "_end:\n"                                                                            \
       ".popsection");                                                                      \
   extern "C" [[gnu::visibility("hidden")]] const char name##_start[], name##_end[]
-// NOLINTEND(bugprone-macro-parentheses)
 
-// NOLINTBEGIN(readability-identifier-naming,modernize-avoid-c-arrays)
 EMBED_CLASS(Agent);
 EMBED_CLASS(Log);
 EMBED_CLASS(Objects);
 EMBED_CLASS(Accesses);
 EMBED_CLASS(Hooks);
-// NOLINTEND(readability-identifier-naming,modernize-avoid-c-arrays)
 
 namespace heapwright::agent::java_classes {
 namespace {

@@ -45,8 +45,7 @@ Program launch(const Request& request, const fs::path& folder) {
   // This reaches any JVM below a script, at the price of a line on its standard error.
   std::string variable = "JAVA_TOOL_OPTIONS=";
   for (const std::string& option : options) variable += quoted(option) + ' ';
-  if (const char* users = std::getenv("JAVA_TOOL_OPTIONS"))
-    variable += users;  // NOLINT(concurrency-mt-unsafe)
+  if (const char* users = std::getenv("JAVA_TOOL_OPTIONS")) variable += users;
   return {command, {variable}};
 }
 

@@ -27,7 +27,7 @@ class CommandTest : public JdkTest {
         "await() { for _ in {1..1200}; do \"$@\" && return; sleep 0.05; done; echo gave up on \"$@\"; }; ";
     const std::string programs = std::filesystem::path(HEAPWRIGHT_PROGRAM).parent_path();
     record::Program bash({"bash", "-c", prelude + script, "bash", folder_.path(), programs, GetParam().home},
-                         {std::string("JAR=") + PROGRAMS_JAR});
+                         {"JAR=" PROGRAMS_JAR});
     const record::Exit exit = bash.wait();
     return {exit, read_file(folder_.path() / "out"), read_file(folder_.path() / "err")};
   }

@@ -21,7 +21,7 @@ struct Jdk {
 
 /// With none, GoogleTest fails each suite that has no instance.
 inline std::vector<Jdk> test_jdks() {
-  const char* homes = std::getenv("HEAPWRIGHT_TEST_JDKS");  // NOLINT(concurrency-mt-unsafe)
+  const char* homes = std::getenv("HEAPWRIGHT_TEST_JDKS");
   std::istringstream list(homes == nullptr ? "" : homes);
   std::vector<Jdk> jdks;
   for (std::string home; std::getline(list, home, ':');) {

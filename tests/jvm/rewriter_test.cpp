@@ -9,8 +9,11 @@
 namespace heapwright::testing {
 namespace {
 
+using ::testing::AllOf;
+using ::testing::Each;
 using ::testing::HasSubstr;
-using ::testing::Not;
+using ::testing::Lt;
+using ::testing::SizeIs;
 
 class Rewriter : public CommandTest {};
 
@@ -22,7 +25,8 @@ TEST_P(Rewriter, SatisfiesTheVerifierOnTheJdkAndOnOldLibraries) {
   ASSERT_GT(std::stoi(plain), 6000);
   const Outcome outcome = shell("heapwright record -o t.hwt -- " + java);
   EXPECT_EQ(outcome.out, plain);
-  EXPECT_THAT(outcome.err, Not(HasSubstr("could not be rewritten")));
+  // Only a few methods that fill tables of data are too long for hooks.
+  EXPECT_THAT(census().ending.warnings, AllOf(SizeIs(Lt(10)), Each(HasSubstr("64 KB"))));
 }
 
 ON_EACH_JDK(Rewriter);

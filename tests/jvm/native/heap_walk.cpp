@@ -123,7 +123,6 @@ void tag_with_hashes(JNIEnv* jni) {
   }
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter)
 jint JNICALL write_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo* info, jlong type,
                              jlong /*holder_type*/, jlong size, jlong* tag, jlong* holder, jint /*length*/,
                              void* /*data*/) {
@@ -152,7 +151,6 @@ void JNICALL on_death(jvmtiEnv* /*jvmti*/, JNIEnv* jni) {
 
 }  // namespace
 
-// NOLINTNEXTLINE(readability-identifier-naming,readability-non-const-parameter)
 extern "C" JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* /*reserved*/) {
   out.open(options);
   vm->GetEnv(reinterpret_cast<void**>(&jvmti), JVMTI_VERSION_1_2);

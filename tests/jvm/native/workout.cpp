@@ -2,8 +2,6 @@
 
 #include <jni.h>
 
-// NOLINTBEGIN(readability-identifier-naming)
-
 extern "C" JNIEXPORT jobjectArray JNICALL Java_app_Workout_throughJni(JNIEnv* jni, jclass workout,
                                                                       jclass item_class, jobject value) {
   jobject item = jni->AllocObject(item_class);
@@ -20,5 +18,3 @@ extern "C" JNIEXPORT void JNICALL Java_app_Workout_holdInJni(JNIEnv* jni, jclass
   jni->DeleteGlobalRef(held);
   held = jni->NewGlobalRef(value);
 }
-
-// NOLINTEND(readability-identifier-naming)
