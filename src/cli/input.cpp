@@ -21,7 +21,8 @@ bool is_pipe(const fs::path& path) {
 trace::Opener open_pipe(const fs::path& path) {
   return [path, opened = std::make_shared<std::atomic_flag>()](trace::Parts parts) {
     if (opened->test_and_set() || path.extension() == ".trace") {
-      fail("{}: this job reads the trace more than once, which a pipe does not allow: save it to a file", path.string());
+      fail("{}: this job reads the trace more than once, which a pipe does not allow: save it to a file",
+           path.string());
     }
     return trace::native::open(path, parts);
   };

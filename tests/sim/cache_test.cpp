@@ -78,10 +78,7 @@ TEST(Cache, RefusesWhatCannotBeModelled) {
               ElementsAre(CacheShape{49152, 12}, CacheShape{2097152, 16}));
   EXPECT_THAT(error_of([] { parse_cache_levels("32k:8,"); }), HasSubstr("'' is not SIZE:WAYS"));
   EXPECT_THAT(error_of([] { parse_cache_levels("32k:0"); }), HasSubstr("'0' is not a whole number from 1"));
-  EXPECT_THAT(error_of([] {
-                CacheModel({{{1000, 2}}});
-              }),
-              HasSubstr("not a whole number of sets"));
+  EXPECT_THAT(error_of([] { CacheModel({{{1000, 2}}}); }), HasSubstr("not a whole number of sets"));
   EXPECT_THAT(error_of([] { CacheModel({{{64 * kGiB, 2}}}); }), HasSubstr("more than the limit"));
   EXPECT_THAT(error_of([] { CacheModel({.line_size = 48}); }), HasSubstr("not a power of two"));
 
@@ -89,7 +86,10 @@ TEST(Cache, RefusesWhatCannotBeModelled) {
   const std::array<Listener*, 1> listeners{&model};
   const trace::MemoryTrace without_uses;
   const auto open = [&](trace::Parts parts) { return without_uses.open(parts); };
-  EXPECT_THAT(error_of([&] { simulate(open, {"semispace", kMiB}, no_progress, listeners); }), HasSubstr("--no-uses"));
+  EXPECT_THAT(error_of([&] {
+                simulate(open, {"semispace", kMiB}, no_progress, listeners);
+              }),
+              HasSubstr("--no-uses"));
 }
 
 /// A root holds 8 lists of 8 nodes, each a quarter of a line. After a collection, the program walks each

@@ -60,8 +60,7 @@ inline bool CacheModel::Cache::access(std::uint64_t line) {
 }
 
 CacheModel::CacheModel(const CacheOptions& options)
-    : result_{.line_size = options.line_size},
-      line_shift_(std::countr_zero(options.line_size)) {
+    : result_{.line_size = options.line_size}, line_shift_(std::countr_zero(options.line_size)) {
   if (!std::has_single_bit(options.line_size) || options.line_size > kMaxLineSize) {
     fail("a cache line of {} bytes is not a power of two up to {}", options.line_size,
          format_bytes(kMaxLineSize));

@@ -17,7 +17,8 @@ Class class_named(std::string_view word) {
   word.remove_prefix(dimensions);
   if (dimensions > 0 && word.starts_with('L') && word.ends_with(';')) word = word.substr(1, word.size() - 2);
   // A text trace gives an array's slots and never its length, so any array is one of references.
-  Class type{.name = to_utf8(word), .kind = dimensions > 0 ? ClassKind::kReferenceArray : ClassKind::kInstance};
+  Class type{.name = to_utf8(word),
+             .kind = dimensions > 0 ? ClassKind::kReferenceArray : ClassKind::kInstance};
   std::ranges::replace(type.name, '/', '.');
   for (std::size_t dimension = 0; dimension < dimensions; ++dimension) type.name += "[]";
   return type;
@@ -30,7 +31,8 @@ void read_class(std::string_view line, ClassFile& classes) {
   std::uint32_t number = 0;
   const auto [stop, error] = std::from_chars(id.begin() + 1, id.end(), number);
   if ((id[0] != 'C' && id[0] != 'c') || error != std::errc() || stop != id.end()) {
-    throw BadLine{fmt::format("{} is not a class number: a line is like 'C1 I24 #0 java/lang/String'", quoted(id))};
+    throw BadLine{
+        fmt::format("{} is not a class number: a line is like 'C1 I24 #0 java/lang/String'", quoted(id))};
   }
   std::string_view name;
   for (std::string_view word; !(word = take_word(line)).empty() && word[0] != '%';) name = word;
@@ -78,7 +80,8 @@ ClassFile read_class_file(const std::filesystem::path& path) {
 
 std::string format_class_file(const Catalog& catalog) {
   std::vector<std::uint32_t> statics(catalog.classes.size());
-  for (std::uint32_t id = 1; id < catalog.statics.size(); ++id) ++statics[raw(catalog.statics[StaticId{id}].owner)];
+  for (std::uint32_t id = 1; id < catalog.statics.size(); ++id)
+    ++statics[raw(catalog.statics[StaticId{id}].owner)];
   std::string text;
   for (std::uint32_t id = 1; id < catalog.classes.size(); ++id) {
     const Class& type = catalog.classes[ClassId{id}];

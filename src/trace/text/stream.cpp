@@ -39,9 +39,9 @@ class Gzip final : public Codec {
  public:
   explicit Gzip(Direction direction) : direction_(direction) {
     constexpr int kGzipWindow = 16 + MAX_WBITS;
-    const int status = direction == kCompress
-                           ? deflateInit2(&stream_, Z_BEST_SPEED, Z_DEFLATED, kGzipWindow, 8, Z_DEFAULT_STRATEGY)
-                           : inflateInit2(&stream_, kGzipWindow);
+    const int status = direction == kCompress ? deflateInit2(&stream_, Z_BEST_SPEED, Z_DEFLATED, kGzipWindow,
+                                                             8, Z_DEFAULT_STRATEGY)
+                                              : inflateInit2(&stream_, kGzipWindow);
     if (status != Z_OK) throw std::bad_alloc();
   }
   ~Gzip() override { direction_ == kCompress ? deflateEnd(&stream_) : inflateEnd(&stream_); }
@@ -82,9 +82,10 @@ class Zstd final : public Codec {
   Step step(std::string_view input, std::span<char> output, bool last) override {
     ZSTD_inBuffer in{input.data(), input.size(), 0};
     ZSTD_outBuffer out{output.data(), output.size(), 0};
-    const std::size_t left = compressor_ != nullptr
-                                 ? ZSTD_compressStream2(compressor_, &out, &in, last ? ZSTD_e_end : ZSTD_e_continue)
-                                 : ZSTD_decompressStream(decompressor_, &out, &in);
+    const std::size_t left =
+        compressor_ != nullptr
+            ? ZSTD_compressStream2(compressor_, &out, &in, last ? ZSTD_e_end : ZSTD_e_continue)
+            : ZSTD_decompressStream(decompressor_, &out, &in);
     return {in.pos, out.pos, left == 0, ZSTD_isError(left) != 0 ? ZSTD_getErrorName(left) : nullptr};
   }
 
@@ -129,7 +130,8 @@ std::size_t InputStream::read(std::span<char> buffer) {
     if (unread_.empty() && at_frame_end_) break;
     const Codec::Step step = codec_->step(unread_, buffer.subspan(filled), false);
     if (step.error != nullptr) {
-      fail("{}: the compressed data is damaged near byte {}: {}", file_.name(), position_ + step.taken, step.error);
+      fail("{}: the compressed data is damaged near byte {}: {}", file_.name(), position_ + step.taken,
+           step.error);
     }
     if (unread_.empty() && step.made == 0 && !step.frame_ended) {
       fail("{}: the compressed data is cut short at byte {}", file_.name(), position_);

@@ -76,7 +76,8 @@ class Writer {
   [[nodiscard]] Attribute offset(const Holder& holder, std::uint32_t slot) const {
     const Class& type = catalog_.classes[holder.type];
     if (slot < type.references.size()) return {'F', type.references[slot].offset};
-    const Bytes first = type.kind == ClassKind::kReferenceArray && type.base_size > 0 ? type.base_size : layout_.header_size;
+    const Bytes first =
+        type.kind == ClassKind::kReferenceArray && type.base_size > 0 ? type.base_size : layout_.header_size;
     return {'F', std::min(first + Bytes{slot} * layout_.reference_size, kMaxNumber)};
   }
 
@@ -91,49 +92,69 @@ class Writer {
   void put_allocation(const Event& event) {
     const ClassId type = catalog_.sites[event.site()].type;
     const std::uint32_t slots = catalog_.classes[type].slot_count(event);
-    if (slots > kMaxSlots) source_.reject(event, fmt::format("{} slots are too many for a text trace", slots));
-    if (for_garcosim_ && raw(event.object) > kMaxNumber) source_.reject(event, "too many objects for GarCoSim");
+    if (slots > kMaxSlots)
+      source_.reject(event, fmt::format("{} slots are too many for a text trace", slots));
+    if (for_garcosim_ && raw(event.object) > kMaxNumber)
+      source_.reject(event, "too many objects for GarCoSim");
     if (slots > 0) holders_[event.object] = {type, std::vector<ObjectId>(slots)};
     const Bytes least = for_garcosim_ ? kGarcosimHeader + Bytes{slots} * kSlotSize : 0;
     put('a', event,
-        {{'O', raw(event.object)}, {'S', std::max(event.size(), least)}, {'N', slots},
+        {{'O', raw(event.object)},
+         {'S', std::max(event.size(), least)},
+         {'N', slots},
          type == ClassId::kNone && !for_garcosim_ ? Attribute{} : owner(type)});
   }
 
   void put_store(const Event& event, Holder& holder, std::uint32_t slot, ObjectId target) {
     if (!keeps_alive(catalog_.classes[holder.type].strength(slot))) target = ObjectId::kNull;
     holder.slots[slot] = target;
-    put('w', event, {{'P', raw(event.object)}, {'#', slot}, {'O', raw(target)}, offset(holder, slot), width(), volatility(event)});
+    put('w', event,
+        {{'P', raw(event.object)},
+         {'#', slot},
+         {'O', raw(target)},
+         offset(holder, slot),
+         width(),
+         volatility(event)});
   }
 
   void put_copy(const Event& event) {
     if (event.count == 0) return;
-    const auto first = holder_of(event, event.target(), std::uint64_t{event.index} + event.count).slots.begin() + event.index;
+    const auto first =
+        holder_of(event, event.target(), std::uint64_t{event.index} + event.count).slots.begin() +
+        event.index;
     copied_.assign(first, first + event.count);
     Holder& to = holder_of(event, event.object, std::uint64_t{event.slot} + event.count);
-    for (std::uint32_t step = 0; step < event.count; ++step) put_store(event, to, event.slot + step, copied_[step]);
+    for (std::uint32_t step = 0; step < event.count; ++step)
+      put_store(event, to, event.slot + step, copied_[step]);
   }
 
   void put_access(const Event& event) {
-    const Attribute whose = event.object == ObjectId::kNull ? Attribute{event.index == 0 ? '\0' : 'C', event.index}
-                                                            : Attribute{'O', raw(event.object)};
-    put(event.op == Op::kRead ? 'r' : 's', event, {whose, {'F', event.slot}, {'S', event.count}, volatility(event)});
+    const Attribute whose = event.object == ObjectId::kNull
+                                ? Attribute{event.index == 0 ? '\0' : 'C', event.index}
+                                : Attribute{'O', raw(event.object)};
+    put(event.op == Op::kRead ? 'r' : 's', event,
+        {whose, {'F', event.slot}, {'S', event.count}, volatility(event)});
   }
 
   void put_event(const Event& event) {
     const Attribute object{'O', raw(event.object)};
-    const auto holder = [&]() -> Holder& { return holder_of(event, event.object, std::uint64_t{event.slot} + 1); };
+    const auto holder = [&]() -> Holder& {
+      return holder_of(event, event.object, std::uint64_t{event.slot} + 1);
+    };
     const auto static_owner = [&] { return owner(catalog_.statics[event.field()].owner); };
     switch (event.op) {
       case Op::kAllocate: return put_allocation(event);
       case Op::kStore: return put_store(event, holder(), event.slot, event.target());
       case Op::kCopy: return put_copy(event);
       case Op::kStaticStore:
-        return put('c', event, {static_owner(), static_offset(event), {'O', event.value}, width(), volatility(event)});
+        return put('c', event,
+                   {static_owner(), static_offset(event), {'O', event.value}, width(), volatility(event)});
       case Op::kRootAdd: return put('+', event, {object});
       case Op::kRootDrop: return put('-', event, {object});
-      case Op::kLoad: return put('r', event, {object, offset(holder(), event.slot), width(), volatility(event)});
-      case Op::kStaticLoad: return put('r', event, {static_owner(), static_offset(event), width(), volatility(event)});
+      case Op::kLoad:
+        return put('r', event, {object, offset(holder(), event.slot), width(), volatility(event)});
+      case Op::kStaticLoad:
+        return put('r', event, {static_owner(), static_offset(event), width(), volatility(event)});
       case Op::kUse: return put('r', event, {object});
       case Op::kRead:
       case Op::kWrite: return put_access(event);
