@@ -8,6 +8,11 @@ const POLICIES = [
   "mark-sweep --allocator first-fit",
   "mark-sweep --allocator next-fit",
 ];
+/** These follow from the peak live size, and a search near them would collect at almost every allocation. */
+const KNOWN_LEAST = new Map([
+  ["mark-compact", 1],
+  ["semispace", 2],
+]);
 const MULTIPLES = [1.25, 1.5, 2.5, 3, 5];
 const PRECISION = 1.02;
 
@@ -26,8 +31,8 @@ for (const subject of SUBJECTS) {
     const first = runs.findIndex(({ outcome }) => outcome === "ok");
     // Bisection. With fragmentation, a size that it does not try may go either way.
     let tooSmall = MULTIPLES[(first < 0 ? runs.length : first) - 1] ?? 1;
-    let enough = MULTIPLES[first] ?? 64;
-    while (enough / tooSmall > PRECISION) {
+    let enough = KNOWN_LEAST.get(policy) ?? MULTIPLES[first] ?? 64;
+    while (!KNOWN_LEAST.has(policy) && enough / tooSmall > PRECISION) {
       const middle = Math.sqrt(tooSmall * enough);
       if (at(middle).outcome === "ok") enough = middle;
       else tooSmall = middle;
