@@ -45,7 +45,8 @@ std::vector<std::string> jvm_arguments(JNIEnv* jni) {
   auto* array = static_cast<jobjectArray>(jni->CallStaticObjectMethod(vm, get));
   std::vector<std::string> arguments;
   for (jsize index = 0; jni->ExceptionCheck() == 0 && index < jni->GetArrayLength(array); ++index) {
-    arguments.push_back(text_of(jni, jni->GetObjectArrayElement(array, index)));
+    const std::string argument = text_of(jni, jni->GetObjectArrayElement(array, index));
+    arguments.push_back(argument.starts_with('+') ? "-XX:" + argument : argument);  // As from -XX:Flags=FILE.
   }
   return arguments;
 }

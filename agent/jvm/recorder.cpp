@@ -22,7 +22,7 @@ constexpr Identity kIdentityBlock = 1024;
 /// What is left to give out while recording stops.
 constexpr Identity kSpareIdentities = 1 << 26;
 /// Snapshots are this far apart on the allocation clock, or a quarter of the clock if that is more.
-constexpr Bytes kSnapshotSpacing = 16 * kMiB;
+constexpr Bytes kSnapshotSpacing = kMiB;
 /// Each window salts the keys in the hooks' caches with a different multiple of this.
 constexpr std::uint64_t kSalt = 0x9e3779b97f4a7c15;
 
@@ -32,8 +32,9 @@ struct State {
   std::mutex lock;  // Held while recording starts or stops.
   std::atomic<bool> over;
   std::atomic<std::uint64_t> identities_taken;
+  std::atomic<std::uint64_t> identities_used;  // In whole blocks.
   std::atomic<Bytes> allocated;
-  std::atomic<Bytes> next_snapshot{kSnapshotSpacing / 4};
+  std::atomic<Bytes> next_snapshot{kSnapshotSpacing};
 };
 
 State& state = *new State;
@@ -74,10 +75,9 @@ std::string reason_to_stop(milliseconds elapsed) {
   if (settings.duration_ms != 0 && elapsed >= milliseconds(settings.duration_ms)) {
     return "the time limit was reached";
   }
-  const std::uint64_t taken = state.identities_taken;
-  // Threads may hold blocks that they have not used, so the user's limit is left to finishing to apply.
-  if ((settings.max_objects != 0 && taken > settings.max_objects + 64 * std::uint64_t{kIdentityBlock}) ||
-      taken > kIdentityLimit - kFirstIdentity - kSpareIdentities || hashes_run_out()) {
+  // Finishing cuts off what passes the user's limit.
+  if ((settings.max_objects != 0 && state.identities_used > settings.max_objects) ||
+      state.identities_taken > kIdentityLimit - kFirstIdentity - kSpareIdentities || hashes_run_out()) {
     return record::kObjectsReached;
   }
   return spool::why_full();
@@ -115,6 +115,7 @@ void take_identities(JNIEnv* jni) {
   const std::uint64_t last_block = kIdentityLimit - kIdentityBlock;
   if (kFirstIdentity + taken > last_block) spool::close(record::kObjectsReached);  // The watcher is late.
   ThreadLog& log = threads::current_log(jni);
+  if (log.last_identity != 0) state.identities_used += kIdentityBlock;
   log.next_identity = static_cast<Identity>(std::min(kFirstIdentity + taken, last_block));
   log.last_identity = log.next_identity + kIdentityBlock;
 }

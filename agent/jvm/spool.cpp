@@ -1,6 +1,7 @@
 #include "jvm/spool.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -43,6 +44,7 @@ struct Files {
   Bytes size_limit = 0;
   Bytes disk_limit = 0;
   std::string failure;
+  bool notes_are_whole = true;
   bool closed = false;
 };
 
@@ -53,16 +55,17 @@ int create(const char* extension) {
   return ::open((files.stem.string() + extension).c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 }
 
-void write_all(int file, std::string_view bytes) {
+bool write_all(int file, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t count = ::write(file, bytes.data(), bytes.size());
     if (count < 0 && errno == EINTR) continue;
     if (count < 0) {
       files.failure = "writing failed: " + std::generic_category().message(errno);
-      return;
+      return false;
     }
     bytes.remove_prefix(count);
   }
+  return true;
 }
 
 void write_notes() {
@@ -71,7 +74,7 @@ void write_notes() {
     const std::scoped_lock guard(files.notes_lock);
     notes.swap(files.new_notes);
   }
-  write_all(files.notes, notes);
+  if (files.notes_are_whole) files.notes_are_whole = write_all(files.notes, notes);
 }
 
 void write_staged() {
@@ -136,6 +139,7 @@ void flush_locked(ThreadLog* own) {
 bool open(const std::filesystem::path& folder, const record::Settings& settings) {
   files.stem = folder / std::to_string(getpid());
   files.events = create(record::kEventsExtension);
+  flock(files.events, LOCK_EX);  // Tells that more may come.
   files.notes = create(record::kNotesExtension);
   // Most spools are 5 to 15 times the size of their traces. Finishing cuts off any excess.
   files.size_limit = settings.max_size == 0 ? ~Bytes{0} : settings.max_size * 20;
@@ -203,6 +207,7 @@ std::string why_full() {
   const std::scoped_lock guard(files.lock);
   struct stat status {};
   if (fstat(files.events, &status) == 0 && status.st_nlink == 0) return "nothing waits for the trace";
+  if (access((files.stem.parent_path() / record::kStopFile).c_str(), F_OK) == 0) return record::kOutlived;
   if (files.written > files.size_limit) return record::kSizeReached;
   if (files.written > files.disk_limit) return "half of the free disk space was used";
   return files.failure;
@@ -213,12 +218,13 @@ void close(const std::string& reason) {
   if (files.closed) return;
   flush_locked(nullptr);
   write_staged();
-  note({.stop = reason});
+  const std::string why = reason.empty() ? files.failure : reason;
+  note({.stop = why});
   write_notes();
   files.closed = true;
   ::close(files.events);  // So that its disk space is freed while the program runs on.
   ::close(files.notes);
-  if (!reason.empty()) ::close(create(record::kStoppedExtension));
+  if (!why.empty()) ::close(create(record::kStoppedExtension));
 }
 
 }  // namespace heapwright::agent::spool

@@ -49,7 +49,6 @@ void add_static(JNIEnv* jni, jclass mirror, Field field, Type& type) {
   field.offset = static_offset_of(field.id);
   field.static_index = static_cast<std::uint32_t>(tables.statics.size());
   tables.statics.push_back({jni->NewWeakGlobalRef(mirror), field.id});
-  spool::note({.field = {{{type.id, field.name, field.offset}, hash_of(mirror)}}});
   type.own_statics.push_back(std::move(field));
 }
 
@@ -137,6 +136,9 @@ Type& find_or_describe(JNIEnv* jni, jclass mirror) {
     describe_fields(jni, mirror, type);
   }
   publish(jni, mirror, type);
+  for (const Field& field : type.own_statics) {
+    spool::note({.field = {{{type.id, field.name, field.offset}, hash_of(mirror)}}});
+  }
   return type;
 }
 

@@ -101,6 +101,10 @@ void copies(Call& call) { call.push(call.after, {0, 1, 2, 3, 4}).call(hook::kCop
 
 void sets_element(Call& call) { call.push(call.after, {0, 1}).call(hook::kStoredElement); }
 
+// A method handle passes its target last, and reflection first.
+void may_copy(Call& call) { call.push(call.after, {0, 1, 2, 3, 4, 5}).call(hook::kCopiedIf); }
+void may_set_element(Call& call) { call.push(call.after, {0, 1, 3}).call(hook::kStoredElementIf); }
+
 /// The VM writes into the first operand.
 void fills(Call& call) { call.push(call.after, {0}).push(call.site()).call(hook::kWritten); }
 
@@ -120,6 +124,11 @@ void mounts(Call& call) { call.before.ops({kDup2}).call(hook::kMounting); }
 void is_opaque(Call& call) {
   call.use_operands();
   if (is_reference(call.signature.result)) call.after.ops({kDup}).push(call.site()).call(hook::kReturned);
+}
+
+void reflects(Call& call) {
+  is_opaque(call);
+  call.push(call.after, {0, 2}).call(hook::kReflected);
 }
 
 /// `Unsafe` has dozens of accessors, and their descriptors tell them apart. They are all (holder, offset,
@@ -164,6 +173,7 @@ struct Rule {
 constexpr std::string_view kArray = "java/lang/reflect/Array";
 constexpr std::string_view kLatin1 = "java/lang/StringLatin1";
 constexpr std::string_view kUtf16 = "java/lang/StringUTF16";
+constexpr std::string_view kMethodHandle = "java/lang/invoke/MethodHandle";
 constexpr std::string_view kMethodHandleNatives = "java/lang/invoke/MethodHandleNatives";
 
 /// The first rule that matches applies. A class's calls to its own native and intrinsic methods need none.
@@ -188,6 +198,12 @@ constexpr auto kRules = std::to_array<Rule>({
     {"java/lang/ref/Reference", "clear0 ", "", clears},
     {"java/lang/ref/PhantomReference", "clear0 ", "", clears},
     {"java/lang/ref/Reference", "refersTo", "", nothing},
+    {"java/lang/ref/Reference", "reachabilityFence ", "", uses},
+    {kMethodHandle, "linkToStatic ",
+     "(Ljava/lang/Object;ILjava/lang/Object;IILjava/lang/invoke/MemberName;)V", may_copy},
+    {kMethodHandle, "linkToStatic ", "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/invoke/MemberName;)V",
+     may_set_element},
+    {"jdk/internal/reflect/NativeMethodAccessorImpl", "invoke0 ", "", reflects},
     {"java/lang/ref/PhantomReference", "refersTo", "", nothing},
     {"jdk/internal/vm/Continuation", "enterSpecial ", "", fills},
     {kMethodHandleNatives, "init ", "", fills},

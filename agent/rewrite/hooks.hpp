@@ -39,6 +39,9 @@ inline constexpr Hook kStoredStatic{"storedStatic", "(OOI)V"};
 inline constexpr Hook kStoredAt{"storedAt", "(ZOJ)V"};
 inline constexpr Hook kExchangedAt{"exchangedAt", "(OOOJ)V"};
 inline constexpr Hook kCopied{"copied", "(OIOII)V"};
+inline constexpr Hook kCopiedIf{"copiedIf", "(OIOIIO)V"};
+inline constexpr Hook kStoredElementIf{"storedElementIf", "(OIO)V"};
+inline constexpr Hook kReflected{"reflected", "(OO)V"};
 inline constexpr Hook kCleared{"cleared", "(OZ)V"};
 
 inline constexpr Hook kUsed{"used", "(O)V"};

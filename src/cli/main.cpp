@@ -1,4 +1,6 @@
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
@@ -61,6 +63,11 @@ int dispatch(std::span<char*> words) {
 
 int main(int argc, char** argv) {
   using namespace heapwright;
+  // If a standard stream is closed, the next file would take its place and get what is printed. Writes to
+  // these still fail, and a recorded program still finds the stream closed.
+  for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY | O_CLOEXEC);
+  }
   try {
     const int status = cli::dispatch({argv, static_cast<std::size_t>(argc)});
     if (std::fflush(stdout) != 0) fail("standard output: cannot write: {}", last_system_error());

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <csignal>
+#include <cstdio>
+
 #include "heapwright/base/error.hpp"
 #include "heapwright/base/text.hpp"
 #include "heapwright/record/recording.hpp"
@@ -13,7 +16,7 @@ constexpr Bytes kLeastMaxSize = kMiB;
 
 std::uint64_t parse_milliseconds(const std::string& text) { return parse_duration(text).count(); }
 
-void say(const std::string& line) { fmt::print(stderr, "heapwright: {}\n", line); }
+void say(const std::string& line) { std::fprintf(stderr, "heapwright: %s\n", line.c_str()); }
 
 void finish(record::Recording& recording, const std::filesystem::path& trace) {
   const record::Finished finished = [&] {
@@ -77,6 +80,7 @@ int Recorder::record(const std::filesystem::path& trace, const std::function<voi
   if (no_uses_) request.settings.detail = record::Detail::kStores;
   if (unmerged_) request.settings.detail = record::Detail::kUnmerged;
   record::Recording recording(std::move(request));
+  std::signal(SIGPIPE, SIG_IGN);  // The files matter more than the messages.
   bool failed = false;
   try {
     recording.wait_for_events();

@@ -30,6 +30,8 @@ std::string quoted(const std::string& option) {
   return text + '"';
 }
 
+bool is_java(const std::vector<std::string>& command) { return fs::path(command.at(0)).filename() == "java"; }
+
 Program launch(const Request& request, const fs::path& folder) {
   if (!fs::exists(request.agent)) fail("{}: the recorder's agent is missing", request.agent.string());
   if (request.agent.string().find('=') != std::string::npos) {
@@ -38,7 +40,7 @@ Program launch(const Request& request, const fs::path& folder) {
   std::vector<std::string> options = required_flags();
   options.push_back(fmt::format("-agentpath:{}={}", request.agent.string(), folder.string()));
   std::vector<std::string> command = request.command;
-  if (fs::path(command.at(0)).filename() == "java") {
+  if (is_java(command)) {
     command.insert(command.begin() + 1, options.begin(), options.end());
     return {command, {}};
   }
@@ -58,8 +60,26 @@ Recording::Recording(Request request)
       program_(launch(request_, folder_.path())) {}
 
 void Recording::wait_for_events() {
-  constexpr std::chrono::milliseconds kPause{10};
-  while (!program_.poll() && folder_.files(kStoppedExtension).empty()) std::this_thread::sleep_for(kPause);
+  using namespace std::chrono_literals;
+  const auto wait_while = [&](std::chrono::milliseconds patience, const auto& condition) {
+    for (auto waited = 0ms; waited < patience && folder_.files(kStoppedExtension).empty() && condition();
+         waited += 10ms) {
+      std::this_thread::sleep_for(10ms);
+    }
+  };
+  wait_while(std::chrono::milliseconds::max(), [&] { return !program_.poll(); });
+  const std::optional<Exit> exit = program_.poll();
+  if (!exit || is_java(request_.command)) return;
+
+  // A script may have left a JVM behind, which is starting, shutting down, or there to stay.
+  const Settings& settings = request_.settings;
+  const auto runs = [&] { return folder_.has_running_agent(); };
+  wait_while(1s, [&] { return folder_.files(kEventsExtension).empty(); });
+  const bool is_timed = settings.duration_ms != 0 && exit->status() == 0;
+  wait_while(2s + std::chrono::milliseconds(is_timed ? settings.delay_ms + settings.duration_ms : 0), runs);
+  if (!runs()) return;
+  folder_.ask_agents_to_stop();
+  wait_while(10s, runs);
 }
 
 Spooled Recording::take_spooled() {
@@ -69,12 +89,14 @@ Spooled Recording::take_spooled() {
   const auto read_notes = [](fs::path path) {
     return Notes::parse(read_file(path.replace_extension(kNotesExtension)));
   };
+  const std::optional<Exit> exit = program_.poll();
+  std::optional<std::string> refusal;
   for (const fs::path& path : all) {
-    // Even beside others: a script may have asked one JVM for its version before it ran the program in this
-    // one.
-    if (fs::file_size(path) != 0) continue;
-    if (const auto refusal = read_notes(path).refusal) fail("{}", printable(*refusal));
+    if (!refusal && fs::file_size(path) == 0) refusal = read_notes(path).refusal;
   }
+  // A script may have asked one JVM for its version, before it failed to run the program in another.
+  if (refusal && (fs::file_size(all[0]) == 0 || (exit && exit->status() != 0)))
+    fail("{}", printable(*refusal));
   const std::string name = printable(request_.command[0]);
   if (all.empty()) {
     const std::string& match = request_.settings.match;
@@ -85,12 +107,15 @@ Spooled Recording::take_spooled() {
   File events = File::open(chosen.replace_extension(kEventsExtension));
   Notes notes = read_notes(chosen);
   folder_.remove();
+  if (!notes.jvm && !stopped.empty())
+    fail("{}: the disk took no more, so there is no trace", folder_.path().string());
   if (!notes.jvm) fail("the JVM ended before it had started the program, so there is no trace");
   if (RecordFile(events).block_count() == 0) {
     fail("the program ended before {}, so there is no trace",
          request_.settings.delay_ms != 0 ? "--delay had passed" : "anything was recorded");
   }
-  const std::optional<Exit> exit = program_.poll();
+  if (refusal) notes.warnings.push_back("Another JVM was refused: " + *refusal + ".");
+  if (!notes.stop && !stopped.empty()) notes.stop = "the disk took no more";
   return {std::move(events), std::move(notes), request_.settings,
           fmt::format("{}", fmt::join(request_.command, " ")),
           exit ? std::optional(exit->status()) : std::nullopt};

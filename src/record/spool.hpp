@@ -16,6 +16,9 @@
 namespace heapwright::record {
 
 inline constexpr const char* kSettingsFile = "settings";
+/// If it appears, every agent stops.
+inline constexpr const char* kStopFile = "stop";
+/// The agent keeps this file locked until it has stopped.
 inline constexpr const char* kEventsExtension = ".events";
 inline constexpr const char* kNotesExtension = ".notes";
 /// An empty file, which tells that recording has reached a limit though the JVM runs on.
@@ -23,7 +26,8 @@ inline constexpr const char* kStoppedExtension = ".stopped";
 
 // Why recording stopped early.
 inline constexpr const char* kSizeReached = "the size limit was reached";
-inline constexpr const char* kObjectsReached = "the object ids ran out";
+inline constexpr const char* kObjectsReached = "the limit on object ids was reached";
+inline constexpr const char* kOutlived = "the command ended while its JVM ran on";
 
 /// An object's identity hash, which is unique while recording. Zero is null.
 using Identity = std::uint32_t;

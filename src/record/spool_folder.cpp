@@ -1,5 +1,7 @@
 #include "heapwright/record/spool_folder.hpp"
 
+#include <sys/file.h>
+
 #include <algorithm>
 #include <cstdlib>
 
@@ -30,6 +32,14 @@ std::vector<fs::path> SpoolFolder::files(std::string_view extension) const {
   std::ranges::transform(sized, paths.begin(), [](const auto& entry) { return entry.second; });
   return paths;
 }
+
+bool SpoolFolder::has_running_agent() const {
+  return std::ranges::any_of(files(kEventsExtension), [](const fs::path& path) {
+    return flock(File::open(path).descriptor(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  });
+}
+
+void SpoolFolder::ask_agents_to_stop() const { OutputFile(path_ / kStopFile).commit(); }
 
 void SpoolFolder::remove() {
   std::error_code ignored;

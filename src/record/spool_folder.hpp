@@ -20,6 +20,9 @@ class SpoolFolder {
   /// The files with an extension, the largest first.
   [[nodiscard]] std::vector<std::filesystem::path> files(std::string_view extension) const;
 
+  [[nodiscard]] bool has_running_agent() const;
+  void ask_agents_to_stop() const;
+
   /// Files that are open stay readable. A JVM that is still recording stops.
   void remove();
 

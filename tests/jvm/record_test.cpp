@@ -88,7 +88,7 @@ TEST_P(Record, StopsAfterATime) {
 
 TEST_P(Record, StopsWhenIdsRunOut) {
   const Census found = stop_early("--max-objects 200000");
-  EXPECT_THAT(found.ending.stop_reason, HasSubstr("ids ran out"));
+  EXPECT_THAT(found.ending.stop_reason, HasSubstr("object ids"));
   EXPECT_EQ(found.objects, 200'000);
 }
 
@@ -116,6 +116,30 @@ TEST_P(Record, FindsTheJvmBelowAScript) {
   EXPECT_THAT(shell(kRecord + "-- sh start").err, HasSubstr("2 JVMs were started"));
   EXPECT_EQ(shell(kRecord + "--match exit -- sh start").exit.code, 7);
   expect_whole_trace(7);
+}
+
+TEST_P(Record, StopsCleanlyInAJvmThatOutlivesItsScript) {
+  folder_.write("start", "java -Xmx64m -jar \"$JAR\" until stop &\n");
+  const Outcome outcome = shell(kRecord + "--no-uses -- sh start; touch stop; await grep -q done out");
+  EXPECT_THAT(outcome.err, HasSubstr("the command ended while its JVM ran on"));
+  expect_whole_trace(0);
+}
+
+TEST_P(Record, NeedsNoStandardError) {
+  for (const char* redirection : {"2>&-", "2> >(exit)"}) {
+    EXPECT_EQ(shell("rm -f t.hwt; " + kRecord + kBehave + "exit " + redirection).exit.code, 7);
+    expect_whole_trace(7);
+  }
+}
+
+TEST_P(Record, KeepsWhatFitsOnAFullDisk) {
+  const Outcome outcome = shell("trap '' XFSZ; ulimit -f 400; " + kRecord + kBehave + "return");
+  EXPECT_EQ(outcome.out, "done\n");
+  if (outcome.exit.code == 0) {
+    EXPECT_THAT(census().ending.stop_reason, Not(IsEmpty()));
+  } else {
+    EXPECT_THAT(outcome.err, HasSubstr("there is no trace"));
+  }
 }
 
 TEST_P(Record, WorksUnderTheConcurrentCollectors) {

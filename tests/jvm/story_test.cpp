@@ -90,11 +90,13 @@ TEST_P(Story, HasTheLifetimesAndUsesOfTheSource) {
   record("");
   EXPECT_THAT(life("app.Story$Unused").uses, IsEmpty());
   const Life& local = life("app.Story$Local");
-  EXPECT_EQ(local.died - local.born, kMiB);
-  EXPECT_THAT(life("app.Story$Read").uses, ElementsAre(local.born + kMiB));
+  EXPECT_GE(local.died - local.born, kMiB);
+  EXPECT_LT(local.died - local.born, kMiB + 1024);  // A snapshot may adopt a few objects meanwhile.
+  EXPECT_THAT(life("app.Story$Read").uses, ElementsAre(local.died));
   EXPECT_EQ(life("app.Story$Read").died, 0);
-  EXPECT_GE(life("app.Story$Untouched").died, local.born + 2 * kMiB);  // Seen on the stack at System.gc().
- EXPECT_GT(life("app.Story$Weakly").died, 0);
+  // It is seen on the stack at System.gc().
+  EXPECT_GE(life("app.Story$Untouched").died, local.born + 2 * kMiB);
+  EXPECT_GT(life("app.Story$Weakly").died, 0);
   EXPECT_LT(life("app.Story$Weakly").died, local.born);
   EXPECT_EQ(life("app.Story$Softly").died, 0);
   EXPECT_LT(most_stack_roots_, 500);
@@ -102,13 +104,13 @@ TEST_P(Story, HasTheLifetimesAndUsesOfTheSource) {
 
 TEST_P(Story, HasItsThreadsAndItsCollection) {
   record("--no-uses");
-  const ThreadId worker = life("app.Story$Grüße𐐀").birth.thread;
+  const ThreadId worker = life("app.Story$Grüße\U00010400").birth.thread;
   const ThreadId main = life("app.Story$Read").birth.thread;
   EXPECT_EQ(catalog().threads[worker].name, "the worker");
   EXPECT_EQ(catalog().threads[main].name, "main");
   marks_.erase(marks_.begin(), std::ranges::find(marks_, Op::kCollection, &Event::op));
- marks_.resize(5);
- EXPECT_THAT(marks_, ElementsAre(Event{Op::kCollection, 0, main},
+  marks_.resize(5);
+  EXPECT_THAT(marks_, ElementsAre(Event{Op::kCollection, 0, main},
                                   Event{.op = Op::kThreadStart, .thread = main, .index = raw(worker)},
                                   Event{Op::kThreadEnd, 0, worker},
                                   Event{.op = Op::kThreadJoin, .thread = main, .index = raw(worker)},

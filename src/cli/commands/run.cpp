@@ -1,3 +1,4 @@
+#include <cstdio>
 #include <memory>
 
 #include "commands.hpp"
@@ -24,7 +25,7 @@ Action run(Command& command) {
     const auto trace = folder / "trace.hwt";
     const auto html = folder / "report.html";
     return recorder->record(trace, [&] {
-      fmt::print(stderr, "{}Report: {}\n", write_report(trace, html, *plan), html.string());
+      std::fprintf(stderr, "%sReport: %s\n", write_report(trace, html, *plan).c_str(), html.c_str());
     });
   };
 }

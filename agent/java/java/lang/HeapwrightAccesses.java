@@ -3,6 +3,8 @@ package java.lang;
 import static java.lang.HeapwrightObjects.identity;
 import static java.lang.HeapwrightObjects.identityOrZero;
 
+import java.lang.reflect.Method;
+import jdk.internal.loader.BootLoader;
 import jdk.internal.misc.Unsafe;
 import jdk.internal.vm.annotation.DontInline;
 import jdk.internal.vm.annotation.ForceInline;
@@ -12,7 +14,16 @@ final class HeapwrightAccesses {
   private static final Unsafe U = Unsafe.getUnsafe();
   static final int REFERENT = (int) U.objectFieldOffset(java.lang.ref.Reference.class, "referent");
 
+  private static final long METHOD_OWNER = U.objectFieldOffset(Method.class, "clazz");
+  private static final long MEMBER_OWNER =
+      U.objectFieldOffset(BootLoader.loadClassOrNull("java.lang.invoke.MemberName"), "clazz");
+
   private HeapwrightAccesses() {}
+
+  /** The class that declares a Method, or a method handle's MemberName. Their own getters have hooks. */
+  static Object owner(Object method) {
+    return U.getReference(method, method instanceof Method ? METHOD_OWNER : MEMBER_OWNER);
+  }
 
   /** What the agent has found for a number that the rewriter gave out, or zero. */
   @ForceInline

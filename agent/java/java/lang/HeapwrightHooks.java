@@ -13,6 +13,7 @@ import static java.lang.HeapwrightObjects.isKnown;
 import static java.lang.HeapwrightObjects.layout;
 
 import java.lang.ref.Reference;
+import java.lang.reflect.Array;
 import jdk.internal.vm.annotation.DontInline;
 import jdk.internal.vm.annotation.ForceInline;
 
@@ -173,6 +174,31 @@ public final class HeapwrightHooks {
     } else {
       identity(to); // It is adopted as it is now, copy and all.
     }
+  }
+
+  // Method handles and reflection reach System.arraycopy and Array.set with no call that names them.
+
+  @DontInline
+  public static void copiedIf(Object from, int fromIndex, Object to, int toIndex, int count, Object target) {
+    if (on && HeapwrightAccesses.owner(target) == System.class)
+      copied(from, fromIndex, to, toIndex, count);
+  }
+
+  @DontInline
+  public static void storedElementIf(Object array, int index, Object target) {
+    if (on && HeapwrightAccesses.owner(target) == Array.class)
+      storedElement(array, index);
+  }
+
+  /** JDK 17 calls a method natively for the first few times. */
+  @DontInline
+  public static void reflected(Object method, Object list) {
+    if (!on || !(list instanceof Object[] arguments))
+      return;
+    if (HeapwrightAccesses.owner(method) == System.class && arguments.length == 5)
+      written(arguments[2], 0);
+    if (HeapwrightAccesses.owner(method) == Array.class && arguments.length == 3)
+      written(arguments[0], 0);
   }
 
   @DontInline

@@ -10,6 +10,7 @@ import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -65,7 +66,7 @@ public class Workout {
 
   static final int THREADS = 4;
   static final int KEPT = 128;
-  static final Object[][][] results = new Object[2 * THREADS][][];
+  static final Object[][][] results = new Object[2 * THREADS + 1][][];
   static final Map<Integer, Item> map = new ConcurrentHashMap<>();
   static final Queue<Item> queue = new ConcurrentLinkedQueue<>();
   static final AtomicReference<Item> contested = new AtomicReference<>();
@@ -76,7 +77,8 @@ public class Workout {
   static final Field FIELD, STATIC_FIELD;
   static final Constructor<Item> CONSTRUCTOR;
   static final VarHandle LINK, ELEMENT, HANDLED;
-  static final MethodHandle SETTER, MAKER;
+  static final MethodHandle SETTER, MAKER, COPIER, PUTTER;
+  static final Method COPY, PUT;
   static final Unsafe UNSAFE;
   static final long OFFSET;
 
@@ -91,6 +93,10 @@ public class Workout {
       HANDLED = lookup.findStaticVarHandle(Workout.class, "handled", Object.class);
       SETTER = lookup.unreflectSetter(FIELD);
       MAKER = lookup.findConstructor(Item.class, MethodType.methodType(void.class, Object.class));
+      COPY = System.class.getMethod("arraycopy", Object.class, int.class, Object.class, int.class, int.class);
+      PUT = Array.class.getMethod("set", Object.class, int.class, Object.class);
+      COPIER = lookup.unreflect(COPY);
+      PUTTER = lookup.unreflect(PUT);
       Field theUnsafe = Unsafe.class.getDeclaredField("theUnsafe");
       theUnsafe.setAccessible(true);
       UNSAFE = (Unsafe) theUnsafe.get(null);
@@ -141,6 +147,15 @@ public class Workout {
     Array.set(row, 1, new Item());
     Array.set(grid, 1, row);
     return new Object[] {grid, new Item[2][3][]};
+  }
+
+  static Object storeIndirectly(int turn) throws Throwable {
+    Item[][] rows = {three(), three(), three(), three()};
+    COPY.invoke(null, rows[0], 0, rows[0], 1, 2);
+    PUT.invoke(null, rows[1], 1, new Item());
+    COPIER.invoke(rows[2], 0, rows[2], 1, 2);
+    PUTTER.invoke(rows[3], 1, new Item());
+    return rows;
   }
 
   static Object exchangeElements(int turn) {
@@ -241,9 +256,9 @@ public class Workout {
       -> new Item(BigInteger.valueOf(turn).shiftLeft(200).multiply(BigInteger.TEN.pow(30))),
       turn
       -> new Item(turn + 1000),
-      Workout::shift, Workout::reflectOnArrays, Workout::exchangeElements, Workout::setStatics,
-      Workout::share, Workout::capture, Workout::raise, Workout::refer, Workout::callNative,
-      Workout::allocateBare);
+      Workout::shift, Workout::reflectOnArrays, Workout::exchangeElements, Workout::storeIndirectly,
+      Workout::setStatics, Workout::share, Workout::capture, Workout::raise, Workout::refer,
+      Workout::callNative, Workout::allocateBare);
 
   static void work(int thread, int turns) {
     Object[][] kept = results[thread] = new Object[WAYS.size()][KEPT];
@@ -289,6 +304,7 @@ public class Workout {
     start(() -> holdOnStack(holding));
     holding.await();
     work(0, 1); // Threads that race to link a call site each leave a few objects in the trace.
+    results[2 * THREADS] = results[0]; // What the interpreter made.
     List<Thread> threads = new ArrayList<>();
     for (int index = 0; index < THREADS; index++) {
       int thread = index;
