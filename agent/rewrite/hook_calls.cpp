@@ -204,6 +204,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {kMethodHandle, "linkToStatic ", "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/invoke/MemberName;)V",
      may_set_element},
     {"jdk/internal/reflect/NativeMethodAccessorImpl", "invoke0 ", "", reflects},
+    {"jdk/internal/reflect/DirectMethodHandleAccessor$NativeAccessor", "invoke0 ", "", reflects},
     {"java/lang/ref/PhantomReference", "refersTo", "", nothing},
     {"jdk/internal/vm/Continuation", "enterSpecial ", "", fills},
     {kMethodHandleNatives, "init ", "", fills},

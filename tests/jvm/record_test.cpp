@@ -133,13 +133,11 @@ TEST_P(Record, NeedsNoStandardError) {
 }
 
 TEST_P(Record, KeepsWhatFitsOnAFullDisk) {
-  const Outcome outcome = shell("trap '' XFSZ; ulimit -f 400; " + kRecord + kBehave + "return");
+  const Outcome outcome = shell("trap '' XFSZ; ulimit -f 1500; " + kRecord + kBehave + "overflow");
+  EXPECT_EQ(outcome.exit.code, 0);
   EXPECT_EQ(outcome.out, "done\n");
-  if (outcome.exit.code == 0) {
-    EXPECT_THAT(census().ending.stop_reason, Not(IsEmpty()));
-  } else {
-    EXPECT_THAT(outcome.err, HasSubstr("there is no trace"));
-  }
+  EXPECT_THAT(census().ending.stop_reason, HasSubstr("writing failed"));
+  EXPECT_EQ(census().made["app.Behave$Marker"], 3000);
 }
 
 TEST_P(Record, WorksUnderTheConcurrentCollectors) {

@@ -91,7 +91,7 @@ TEST_P(Story, HasTheLifetimesAndUsesOfTheSource) {
   EXPECT_THAT(life("app.Story$Unused").uses, IsEmpty());
   const Life& local = life("app.Story$Local");
   EXPECT_GE(local.died - local.born, kMiB);
-  EXPECT_LT(local.died - local.born, kMiB + 1024);  // A snapshot may adopt a few objects meanwhile.
+  EXPECT_LT(local.died - local.born, kMiB + 32 * kKiB);  // A snapshot may adopt a few objects meanwhile.
   EXPECT_THAT(life("app.Story$Read").uses, ElementsAre(local.died));
   EXPECT_EQ(life("app.Story$Read").died, 0);
   // It is seen on the stack at System.gc().

@@ -18,6 +18,13 @@ constexpr std::uint64_t kAnyNumber = std::uint64_t{1} << 32;
   throw Malformed{fmt::format("an event's {} is out of range", what)};
 }
 
+[[gnu::always_inline]] inline std::uint32_t decode_slot(std::uint64_t code, std::uint32_t& far) {
+  if (code < kNearSlots) return static_cast<std::uint32_t>(code);
+  const std::uint64_t slot = far + static_cast<std::uint64_t>(protozero::decode_zigzag64(code - kNearSlots));
+  if (slot >= kAnyNumber) out_of_range("slot");
+  return far = static_cast<std::uint32_t>(slot);
+}
+
 bool is_event(std::uint8_t op_byte) {
   const std::uint8_t op = op_byte & kOpMask;
   return op != kSwitchThread && Op{op} != Op::kDeath;
@@ -142,7 +149,7 @@ void ChunkDecoder::take_mark(Event& event) {
     case Op::kStore:
     case Op::kCopy:
       event.object = take_object(kHolders, context_.graph);
-      event.slot = take_below(kStoreSlots, kAnyNumber, "slot");
+      event.slot = decode_slot(take(kStoreSlots), context_.far_stored);
       event.value = raw(take_id(kTargets, context_.graph));
       if (event.op == Op::kCopy) {
         if (event.value == 0) out_of_range("object");
@@ -161,7 +168,7 @@ void ChunkDecoder::take_mark(Event& event) {
       break;
     case Op::kLoad:
       event.object = take_object(kAccessed, context_.accesses);
-      event.slot = take_below(kAccessSlots, kAnyNumber, "slot");
+      event.slot = decode_slot(take(kAccessSlots), context_.far_loaded);
       break;
     case Op::kStaticLoad:
       event.index = take_below(kAccessSlots, catalog_.statics.size(), "static field");

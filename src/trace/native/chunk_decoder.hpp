@@ -46,6 +46,8 @@ class ChunkDecoder {
     IdDecoder graph;
     IdDecoder accesses;
     std::uint64_t last_dead = 0;
+    std::uint32_t far_stored = 0;
+    std::uint32_t far_loaded = 0;
   };
 
   [[nodiscard]] bool delivers(std::uint8_t op_byte) const;

@@ -3,10 +3,19 @@
 #include <algorithm>
 #include <protozero/varint.hpp>
 #include <stdexcept>
+#include <utility>
 
 #include "heapwright/trace/native/compression.hpp"
 
 namespace heapwright::trace::native {
+namespace {
+
+std::uint64_t encode_slot(std::uint32_t slot, std::uint32_t& far) {
+  if (slot < kNearSlots) return slot;
+  return kNearSlots + protozero::encode_zigzag64(std::int64_t{slot} - std::exchange(far, slot));
+}
+
+}  // namespace
 
 inline std::uint64_t ChunkEncoder::IdEncoder::encode(ObjectId object, std::uint64_t newest) {
   const std::uint64_t id = raw(object);
@@ -67,7 +76,7 @@ inline void ChunkEncoder::put_event(const Event& event) {
     case Op::kStore:
     case Op::kCopy:
       in_graph(kHolders, event.object);
-      put(kStoreSlots, event.slot);
+      put(kStoreSlots, encode_slot(event.slot, context_.far_stored));
       in_graph(kTargets, event.target());
       if (event.op == Op::kCopy) {
         put(kStoreSlots, event.index);
@@ -82,7 +91,7 @@ inline void ChunkEncoder::put_event(const Event& event) {
     case Op::kRootDrop: in_graph(kRootsDropped, event.object); break;
     case Op::kLoad:
       accessed();
-      put(kAccessSlots, event.slot);
+      put(kAccessSlots, encode_slot(event.slot, context_.far_loaded));
       break;
     case Op::kStaticLoad: put(kAccessSlots, event.index); break;
     case Op::kUse: accessed(); break;

@@ -35,6 +35,8 @@ class ChunkEncoder {
     IdEncoder graph;
     IdEncoder accesses;
     std::uint64_t last_dead = 0;
+    std::uint32_t far_stored = 0;
+    std::uint32_t far_loaded = 0;
   };
 
   void make_room(std::size_t events);

@@ -55,6 +55,10 @@ enum IdCode : std::uint8_t {
 };
 inline constexpr std::size_t kIdHistory = 4096;
 
+/// A slot below this is written as it is. Any other is this plus its zigzag difference from the last such
+/// slot, so that a walk along an array repeats one code.
+inline constexpr std::uint32_t kNearSlots = 64;
+
 /// Sizes and lengths are written as their exclusive-or with the last ones at the same entry of this table.
 struct Shape {
   Bytes size = 0;

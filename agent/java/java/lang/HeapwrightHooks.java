@@ -190,7 +190,7 @@ public final class HeapwrightHooks {
       storedElement(array, index);
   }
 
-  /** JDK 17 calls a method natively for the first few times. */
+  /** After a call that reflection made natively. */
   @DontInline
   public static void reflected(Object method, Object list) {
     if (!on || !(list instanceof Object[] arguments))
