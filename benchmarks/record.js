@@ -1,5 +1,5 @@
 // What recording costs, from the start to the finished trace. It leaves the subjects' traces for the others.
-import { mkdirSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { fastest, HEAPWRIGHT, info, millions, run, scratch, seconds, table, times } from "./harness.js";
 
 const JARS = "/usr/share/java";
@@ -23,7 +23,7 @@ const record = (trace, flags, words) => [HEAPWRIGHT, "record", "-o", trace, ...f
 const lines = (count, line) => Array.from({ length: count }, (_, index) => line(index)).join("\n");
 
 const LUCENE = classPath("lucene-core-8.7.0");
-const H2 = ["org.h2.tools.RunScript", "-url", "jdbc:h2:mem:shop", "-script", "examples/shop.sql"];
+const H2 = ["org.h2.tools.RunScript", "-url", "jdbc:h2:mem:shop", "-script", scratch("shop.sql")];
 const XALAN = ["org.apache.xalan.xslt.Process", "-IN", scratch("loans.xml"), "-XSL", `${INPUTS}/loans.xsl`];
 const JYTHON = ["-Dpython.home=/usr/share/jython", "-Dpython.cachedir.skip=true", "org.python.util.jython"];
 const JAVAC = ["-m", "jdk.compiler/com.sun.tools.javac.Main", "-d", scratch("."), ...LUCENE];
@@ -42,6 +42,8 @@ const PROGRAMS = [
 
 mkdirSync("build/bench/traces", { recursive: true });
 run(java([...JAVAC, ...SOURCES]));
+// The demo's script, with more orders.
+writeFileSync(scratch("shop.sql"), readFileSync("examples/shop.sql", "utf8").replace("12000", "30000"));
 const branches = lines(150, (id) => `<branch id="${id}">Branch ${id}</branch>`);
 const loans = lines(40_000, (id) => {
   const reader = `<reader>Reader ${(id * 613) % 9973}</reader>`;

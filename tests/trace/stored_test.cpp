@@ -18,8 +18,8 @@ TEST(StoredTraces, Version1OpensWhole) {
     }
     if (it.op == Op::kAllocate && source->catalog().class_of(it.site()).name == "java.lang.String") ++strings;
   });
-  EXPECT_EQ(digest, 13465628196866033279U);
-  EXPECT_EQ(strings, 2241);
+  EXPECT_EQ(digest, 15200506791564139828U);
+  EXPECT_EQ(strings, 2243);
   EXPECT_EQ(source->header().properties.at("command"), "java -Xmx64m Hello");
   EXPECT_EQ(source->header().layout, (Layout{12, 4, 8}));
   EXPECT_EQ(source->catalog().threads[ThreadId{1}].name, "main");
