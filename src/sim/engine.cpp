@@ -201,7 +201,8 @@ void Engine::access(const Event& event) {
   const Bytes size = simulated_size(event);
   object.id_ = event.object;
   object.site_ = event.site();
-  object.size_ = size & ((Bytes{1} << 48) - 1);
+  object.size_low_ = static_cast<std::uint32_t>(size);
+  object.size_high_ = static_cast<std::uint16_t>(size >> 32);
   object.has_weak_slots_ = shape.has_weak_slots;
 
   Heap& heap = *heap_;

@@ -23,7 +23,7 @@ class Object {
  public:
   [[nodiscard]] ObjectId id() const { return id_; }
   [[nodiscard]] Address address() const { return address_; }
-  [[nodiscard]] Bytes size() const { return size_; }
+  [[nodiscard]] Bytes size() const { return Bytes{size_high_} << 32 | size_low_; }
   [[nodiscard]] SiteId site() const { return site_; }
   /// Whether a thread or a static field holds it.
   [[nodiscard]] bool rooted() const { return root_ != 0; }
@@ -56,8 +56,10 @@ class Object {
   Address address_ = 0;
   SiteId site_{};
   std::uint32_t slot_count_ = 0;
-  Bytes size_ : 48 = 0;
-  bool has_weak_slots_ : 8 = false;
+  // Not a bit-field, whose wide loads would stall on the narrow stores beside them.
+  std::uint32_t size_low_ = 0;
+  std::uint16_t size_high_ = 0;
+  bool has_weak_slots_ = false;
   bool marked_ = false;
 };
 
