@@ -239,14 +239,6 @@ bool Engine::replay(std::span<const Event> batch) {
 
   const bool watched = !event_listeners_.empty();
   for (const Event& event : batch) {
-    constexpr std::ptrdiff_t kStage = 16;
-    if (&batch.back() - &event >= 2 * kStage) {
-      const Event& soon = (&event)[kStage];
-      const Event& later = (&event)[2 * kStage];
-      store_.prefetch_record(raw(soon.object));
-      store_.prefetch_index(raw(later.object));
-      store_.prefetch_index(later.value);
-    }
     if (watched) {
       event_ = &event;
       for (Listener* listener : event_listeners_) listener->on_event(event);

@@ -47,10 +47,6 @@ class ObjectStore {
     return found == old_.end() ? nullptr : found->second;
   }
 
-  /// Two stages of fetching ahead for `find`. Any number is safe.
-  void prefetch_index(std::uint64_t id) const { __builtin_prefetch(&ring_[id & ring_mask_]); }
-  void prefetch_record(std::uint64_t id) const { __builtin_prefetch(ring_[id & ring_mask_]); }
-
   void remove(Object& object) {
     if (raw(object.id_) >= ring_start_) {
       ring_[raw(object.id_) & ring_mask_] = nullptr;
