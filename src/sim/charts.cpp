@@ -61,8 +61,8 @@ void OccupancyRecorder::take_snapshot() {
   if (!snapshots.empty() && snapshots.back().clock == heap_->clock()) snapshots.pop_back();
   while (snapshots.size() == OccupancyMap::kMaxSnapshots) {
     span_ *= 2;
-    const auto stretch = [&](const OccupancyMap::Snapshot& snapshot) { return snapshot.clock / span_; };
-    snapshots.erase(std::ranges::unique(snapshots, {}, stretch).begin(), snapshots.end());
+    const auto same_span = [&](const auto& a, const auto& b) { return a.clock / span_ == b.clock / span_; };
+    snapshots.erase(std::unique(snapshots.begin(), snapshots.end(), same_span), snapshots.end());
   }
   snapshots.push_back({.clock = heap_->clock()});
   std::vector<std::uint8_t>& percent = snapshots.back().percent;

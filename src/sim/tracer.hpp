@@ -73,8 +73,8 @@ class Tracer {
     queue_.clear();
   }
 
-  /// After Wilson, Lam and Moher (1991): Cheney's scan with a second cursor, which goes first and stays in the
-  /// page being filled, so that parents and children tend to share a page.
+  /// After Wilson, Lam and Moher (1991): Cheney's scan with a second cursor, which goes first and stays in
+  /// the page being filled, so that parents and children tend to share a page.
   template <typename Claim>
   void run_hierarchical(Claim& claim) {
     Bytes filled = 0;

@@ -54,12 +54,12 @@ Script tangled(std::uint64_t seed) {
 std::vector<Tuning> tunings_of(std::string_view name) {
   std::vector<Tuning> tunings{{}};
   if (name != "immix" && name != "regions") {
-    for (std::uint8_t kind = 0; kind < kAllocatorNames.size(); ++kind) {
-      tunings.push_back({.allocator = AllocatorKind{kind}});
-      if (name == "mark-compact") tunings.push_back({.allocator = AllocatorKind{kind}, .compact_above = 0.8});
+    for (const auto kind : {AllocatorKind::kFirstFit, AllocatorKind::kNextFit, AllocatorKind::kSegregated,
+                            AllocatorKind::kBump}) {
+      tunings.push_back({.allocator = kind});
+      if (name == "mark-compact") tunings.push_back({.allocator = kind, .compact_above = 0.8});
       if (name == "generational") {
-        tunings.push_back(
-            {.allocator = AllocatorKind{kind}, .barrier = Barrier::kCards, .compact_above = 0.8});
+        tunings.push_back({.allocator = kind, .barrier = Barrier::kCards, .compact_above = 0.8});
       }
     }
   }
