@@ -1,4 +1,4 @@
-# find_package(heapwright) gives heapwright::base, ::trace, ::heap, ::sim and ::report.
+# find_package(heapwright) gives a target for each layer, such as heapwright::sim and heapwright::report.
 include(CMakeFindDependencyMacro)
 
 find_dependency(Boost 1.81)

@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 # A folder named after a layer holds that layer's unit tests. They need no JVM, so they also run under sanitizers.
-set(unit_layers base trace heap sim record report)
+set(unit_layers base trace heap sim sweep gclog hotspot profile record report)
 
 set(sources)
 foreach(folder support ${unit_layers})
@@ -23,5 +23,6 @@ if(NOT HEAPWRIGHT_SANITIZE)
   add_subdirectory(jvm)
   add_subdirectory(text)
   add_subdirectory(lab)
+  add_subdirectory(commands)
 endif()
 add_subdirectory(web)

@@ -1,4 +1,7 @@
+import * as advice from "./advice/index.js";
+import * as curves from "./curves/index.js";
 import { element } from "./dom.js";
+import * as gclog from "./gclog/index.js";
 import { classes } from "./sections/classes.js";
 import { collectors } from "./sections/collectors.js";
 import { heapNeeded } from "./sections/heap_needed.js";
@@ -9,11 +12,24 @@ import { overview } from "./sections/overview.js";
 import { sites } from "./sections/sites.js";
 import { threads } from "./sections/threads.js";
 import { trace } from "./sections/trace.js";
-
-const sections = [overview, liveSize, lifetimes, classes, lines, sites, threads, heapNeeded, collectors, trace];
+import * as waste from "./waste/index.js";
 
 /** @type {import("./types").Report} */
 const report = JSON.parse(document.getElementById("data")?.textContent ?? "");
+
+/** @param {import("./types").Section[]} list */
+const ofTrace = (...list) => ("total" in report ? list : []);
+
+const sections = [
+  ...ofTrace(overview),
+  ...advice.sections,
+  ...gclog.sections,
+  ...ofTrace(liveSize, lifetimes, classes, lines, sites, threads),
+  ...waste.sections,
+  ...ofTrace(heapNeeded),
+  ...curves.sections,
+  ...ofTrace(collectors, trace),
+];
 
 const nav = element("nav");
 const main = element("main");

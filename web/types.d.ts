@@ -54,10 +54,13 @@ export interface Replay {
   occupancy: { cell_bytes: number; clock: number[]; snapshots: string[] };
 }
 
+/** A page without a trace, such as that of a GC log, has only the first four members. */
 export interface Report {
   version: string;
   trace: string;
   command: string;
+  /** The data of other analyses, each declared in the folder of its sections. */
+  chapters: Record<string, unknown>;
   key_points: string[];
   caveats: string[];
   facts: [string, string][];

@@ -8,13 +8,24 @@ namespace heapwright::cli {
 
 // Each is in the file of its name under commands/. It declares its arguments and returns what to do with
 // them.
+Action advise(Command& command);
+Action annotate(Command& command);
+Action calibrate(Command& command);
+Action check_budgets(Command& command);
 Action convert(Command& command);
+Action diff(Command& command);
 Action generate(Command& command);
 Action info(Command& command);
+Action minheap(Command& command);
+Action predict(Command& command);
+Action profile_trace(Command& command);
+Action read_gc_logs(Command& command);
 Action record_trace(Command& command);
 Action report_trace(Command& command);
 Action run(Command& command);
+Action show_heap(Command& command);
 Action simulate(Command& command);
+Action sweep_grid(Command& command);
 
 struct CommandEntry {
   const char* name;
@@ -28,7 +39,18 @@ inline constexpr std::array kCommands{
     CommandEntry{"record", record_trace},
     CommandEntry{"report", report_trace},
     CommandEntry{"info", info},
+    CommandEntry{"advise", advise},
+    CommandEntry{"predict", predict},
+    CommandEntry{"calibrate", calibrate},
+    CommandEntry{"gclog", read_gc_logs},
+    CommandEntry{"profile", profile_trace},
+    CommandEntry{"heap", show_heap},
+    CommandEntry{"annotate", annotate},
+    CommandEntry{"diff", diff},
+    CommandEntry{"check", check_budgets},
     CommandEntry{"sim", simulate},
+    CommandEntry{"sweep", sweep_grid},
+    CommandEntry{"minheap", minheap},
     CommandEntry{"convert", convert},
     CommandEntry{"generate", generate},
     // clang-format on

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/split.hpp>
+#include <thread>
 
 #include "heapwright/base/error.hpp"
 #include "heapwright/base/file.hpp"
+#include "heapwright/base/jobs.hpp"
 #include "heapwright/report/key_points.hpp"
 #include "heapwright/report/page.hpp"
 #include "heapwright/sim/collectors.hpp"
@@ -38,6 +40,7 @@ void ReplayPlan::add_options(Command& command) {
   command.parsed(
       "--heap", "SIZE", [this](const std::string& size) { heap = parse_size(size); },
       "Their simulated heap, such as 64m, or a multiple of the peak live size (default: 3x)");
+  for (const auto declare : kChapters) chapters.push_back(declare(command));
 }
 
 std::string write_report(const std::filesystem::path& trace, const std::filesystem::path& html,
@@ -54,9 +57,15 @@ std::string write_report(const std::filesystem::path& trace, const std::filesyst
   const report::Comparison comparison =
       report::compare_collectors(open, summary, plan.collectors, plan.heap.resolve(summary.peak.live_bytes),
                                  ProgressBar("Replaying").callback());
-  file.write(report::page(trace.filename().string(), summary, comparison));
+  std::vector<report::Chapter> chapters(plan.chapters.size());
+  std::vector<Job> jobs;
+  for (std::size_t i = 0; i < chapters.size(); ++i) {
+    jobs.emplace_back([&, i](const Progress& own) { chapters[i] = plan.chapters[i](open, summary, own); });
+  }
+  run_jobs(jobs, std::thread::hardware_concurrency(), ProgressBar("Analysing").callback());
+  file.write(report::page(trace.filename().string(), summary, comparison, chapters));
   file.commit();
-  return report::key_points_text(summary, comparison);
+  return report::key_points_text(summary, comparison, chapters);
 }
 
 }  // namespace heapwright::cli

@@ -4,12 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "chapters.hpp"
 #include "command.hpp"
 #include "heapwright/base/units.hpp"
 
 namespace heapwright::cli {
 
-/// What a report replays.
+/// What a report replays, and its other analyses.
 struct ReplayPlan {
   /// Every collector.
   ReplayPlan();
@@ -18,6 +19,7 @@ struct ReplayPlan {
 
   std::vector<std::string> collectors;
   Size heap{.multiple = 3};  ///< Semispace needs more than 2.
+  std::vector<ChapterWriter> chapters;
 };
 
 /// Writes the report of a trace, with progress bars. Returns its key points, as lines for a terminal.

@@ -72,9 +72,7 @@ std::string fragmentation_point(const sim::HeapNeed& need, const std::vector<sim
   return fmt::format("Fragmentation is why {} needs so much: it cannot move what survives.", need.collector);
 }
 
-}  // namespace
-
-std::vector<std::string> key_points(const Summary& summary, const Comparison& comparison) {
+std::vector<std::string> own_points(const Summary& summary, const Comparison& comparison) {
   if (summary.total.allocated.objects == 0) return {"The trace holds no allocations."};
   std::vector<std::string> points{fmt::format(
       "The live size peaks at {}, {}.", format_bytes(summary.peak.live_bytes), when(summary.peak, summary))};
@@ -92,9 +90,23 @@ std::vector<std::string> key_points(const Summary& summary, const Comparison& co
   return points;
 }
 
-std::string key_points_text(const Summary& summary, const Comparison& comparison) {
+}  // namespace
+
+std::vector<std::string> key_points(const Summary& summary, const Comparison& comparison,
+                                    std::span<const Chapter> chapters) {
+  std::vector<std::string> points = own_points(summary, comparison);
+  for (const Chapter& chapter : chapters) {
+    points.insert(chapter.opens_report ? points.begin() : points.end(), chapter.key_points.begin(),
+                  chapter.key_points.end());
+  }
+  return points;
+}
+
+std::string key_points_text(const Summary& summary, const Comparison& comparison,
+                            std::span<const Chapter> chapters) {
   std::string text;
-  for (const std::string& point : key_points(summary, comparison)) text += fmt::format("- {}\n", point);
+  for (const std::string& point : key_points(summary, comparison, chapters))
+    text += fmt::format("- {}\n", point);
   for (const std::string& caveat : caveats(summary.ending)) {
     text += fmt::format("Warning: {}\n", printable(caveat));
   }

@@ -165,7 +165,16 @@ Json caveats_json(const trace::Ending& ending) {
   return shown;
 }
 
-Json report_json(std::string_view trace_name, const Summary& summary, const Comparison& comparison) {
+Json chapters_json(std::span<const Chapter> chapters) {
+  Json all = Json::object();
+  for (const Chapter& chapter : chapters) {
+    if (!chapter.key.empty()) all[chapter.key] = Json::parse(chapter.json);
+  }
+  return all;
+}
+
+Json report_json(std::string_view trace_name, const Summary& summary, const Comparison& comparison,
+                 std::span<const Chapter> chapters) {
   const auto command = summary.header.properties.find("command");
   const auto fact = [](const auto& pair) {
     return Json::array({name_text(pair.first), shortened(pair.second, kMaxNote)});
@@ -176,7 +185,8 @@ Json report_json(std::string_view trace_name, const Summary& summary, const Comp
       {"version", version()},
       {"trace", name_text(trace_name)},
       {"command", command == summary.header.properties.end() ? "" : shortened(command->second, kMaxNote)},
-      {"key_points", key_points(summary, comparison)},
+      {"chapters", chapters_json(chapters)},
+      {"key_points", key_points(summary, comparison, chapters)},
       {"caveats", caveats_json(summary.ending)},
       {"facts", column(trace_facts(summary), fact, kMaxNotes)},
       {"total", with_usage(live_objects, summary.total)},
@@ -206,13 +216,24 @@ std::string script_text(const Json& json) {
   return text;
 }
 
-}  // namespace
-
-std::string page(std::string_view trace_name, const Summary& summary, const Comparison& comparison) {
+std::string html_of(const Json& data) {
   constexpr std::string_view kMark = "@DATA@";
   std::string html(page_template());
-  return html.replace(html.find(kMark), kMark.size(),
-                      script_text(report_json(trace_name, summary, comparison)));
+  return html.replace(html.find(kMark), kMark.size(), script_text(data));
+}
+
+}  // namespace
+
+std::string page(std::string_view trace_name, const Summary& summary, const Comparison& comparison,
+                 std::span<const Chapter> chapters) {
+  return html_of(report_json(trace_name, summary, comparison, chapters));
+}
+
+std::string page(std::string_view subject, const Chapter& chapter) {
+  return html_of({{"version", version()},
+                  {"trace", name_text(subject)},
+                  {"command", ""},
+                  {"chapters", chapters_json({&chapter, 1})}});
 }
 
 }  // namespace heapwright::report

@@ -1,0 +1,9 @@
+#include "chapters.hpp"
+
+namespace heapwright::cli {
+
+ChapterWriter waste_chapter(Command& /*command*/) {
+  return [](const trace::Opener&, const heap::Summary&, const Progress&) { return report::Chapter(); };
+}
+
+}  // namespace heapwright::cli

@@ -1,0 +1,7 @@
+#include "commands.hpp"
+
+namespace heapwright::cli {
+
+Action minheap(Command& /*command*/) { return {}; }
+
+}  // namespace heapwright::cli

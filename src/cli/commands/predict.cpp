@@ -1,0 +1,7 @@
+#include "commands.hpp"
+
+namespace heapwright::cli {
+
+Action predict(Command& /*command*/) { return {}; }
+
+}  // namespace heapwright::cli

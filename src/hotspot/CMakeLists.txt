@@ -1,0 +1,1 @@
+heapwright_layer(hotspot USES sim gclog)

@@ -1,0 +1,2 @@
+/** @type {import("../types").Section[]} */
+export const sections = [];
