@@ -25,6 +25,16 @@ void Command::optional(const std::string& names, const std::string& placeholder,
   app_.add_option(names, value, help)->type_name(placeholder)->capture_default_str();
 }
 
+void Command::list(const std::string& names, const std::string& placeholder, std::vector<std::string>& values,
+                   const std::string& help) {
+  const auto take = [&values](const CLI::results_t& words) {
+    values = words;
+    return true;
+  };
+  CLI::Option* option = app_.add_option(names, take, help)->type_name(placeholder)->take_all();
+  if (option->get_positional()) option->expected(1, -1)->allow_extra_args()->required();
+}
+
 void Command::parsed(const std::string& names, const std::string& placeholder,
                      const std::function<void(const std::string&)>& parse, const std::string& help) {
   const auto explaining = [names, parse](const std::string& text) {

@@ -29,6 +29,9 @@ class Command {
   /// What `value` holds now is the default.
   void optional(const std::string& names, const std::string& placeholder, std::string& value,
                 const std::string& help);
+  /// An option that may be repeated, with one value each time; or a positional that takes one word or more.
+  void list(const std::string& names, const std::string& placeholder, std::vector<std::string>& values,
+            const std::string& help);
   /// `parse` may throw an `Error`, which is reported under the option's name.
   void parsed(const std::string& names, const std::string& placeholder,
               const std::function<void(const std::string&)>& parse, const std::string& help);
