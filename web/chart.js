@@ -91,7 +91,8 @@ export function paintLevel(plot, value, label) {
  * @property {uPlot.Axis} x
  * @property {uPlot.Axis} y
  * @property {[number, number]} span of the x axis, until the reader zooms
- * @property {number} top of the y axis
+ * @property {number | ((highest: number) => number)} top of the y axis, or how it follows the values in view
+ * @property {boolean} [logarithmic] whether the x axis is, with a tick at each power of two
  * @property {(index: number, x: number, y: number) => string[]} tip lines for the nearest point, or the pointer
  * @property {(plot: uPlot) => void} [under] paints beneath the series
  * @property {(plot: uPlot) => void} [over]
@@ -136,6 +137,7 @@ function moveTip(plot, box, tip) {
 function options(spec, width) {
   const tip = element("div.tip");
   const xs = spec.data[0];
+  const { top } = spec;
   return {
     width,
     height: spec.height,
@@ -143,8 +145,12 @@ function options(spec, width) {
     legend: { show: false },
     cursor: { y: false, points: { show: false }, sync: spec.group ? { key: spec.group } : undefined },
     scales: {
-      x: { time: false, range: (_, min, max) => (min <= xs[0] && max >= xs[xs.length - 1] ? spec.span : [min, max]) },
-      y: { range: [0, spec.top] },
+      x: {
+        time: false,
+        ...(spec.logarithmic && { distr: 3, log: 2 }),
+        range: (_, min, max) => (min <= xs[0] && max >= xs[xs.length - 1] ? spec.span : [min, max]),
+      },
+      y: { range: typeof top === "number" ? [0, top] : (_, __, highest) => [0, top(highest ?? 0)] },
     },
     axes: [themed({ size: 26, space: 72, ...spec.x }), themed({ size: 62, ...spec.y })],
     series: [{}, ...spec.series],

@@ -15,6 +15,11 @@ void Command::flag(const std::string& names, bool& value, const std::string& hel
   app_.add_flag(names, value, help);
 }
 
+void Command::toggle(const std::string& names, const std::function<void()>& turn_on,
+                     const std::string& help) {
+  app_.add_flag_callback(names, turn_on, help);
+}
+
 void Command::required(const std::string& names, const std::string& placeholder, std::string& value,
                        const std::string& help) {
   app_.add_option(names, value, help)->type_name(placeholder)->required();

@@ -24,6 +24,8 @@ class Command {
   void describe(const std::string& summary, const std::string& example);
 
   void flag(const std::string& names, bool& value, const std::string& help);
+  /// A flag that calls `turn_on` if it is given.
+  void toggle(const std::string& names, const std::function<void()>& turn_on, const std::string& help);
   void required(const std::string& names, const std::string& placeholder, std::string& value,
                 const std::string& help);
   /// What `value` holds now is the default.

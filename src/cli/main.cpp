@@ -8,6 +8,7 @@
 #include <deque>
 #include <span>
 
+#include "cluster.hpp"
 #include "commands.hpp"
 #include "heapwright/base/error.hpp"
 #include "heapwright/base/version.hpp"
@@ -20,6 +21,8 @@ struct Subcommand {
   Command command;
   Action action;
 };
+
+bool spreads_over_ranks(std::string_view command) { return command == "sweep" || command == "minheap"; }
 
 int dispatch(std::span<char*> words) {
   CLI::App app("Record what a Java program does to its heap once, and answer GC questions from the trace.",
@@ -38,7 +41,7 @@ int dispatch(std::span<char*> words) {
   try {
     app.parse(static_cast<int>(dashes - words.begin()), words.data());
   } catch (const CLI::Success& request) {
-    return app.exit(request);
+    return cluster().leads() ? app.exit(request) : kDone;
   } catch (const CLI::ParseError& error) {
     const auto chosen =
         std::ranges::find_if(subcommands, [](const auto& sub) { return sub.parser->parsed(); });
@@ -68,14 +71,21 @@ int main(int argc, char** argv) {
   for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream) {
     if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY | O_CLOEXEC);
   }
+  cli::Cluster& cluster = cli::cluster();
+  int status = cli::kBadInput;
+  std::optional<std::string> error;
   try {
-    const int status = cli::dispatch({argv, static_cast<std::size_t>(argc)});
+    // Before parsing, so that even a mistake in the flags is reported once.
+    if (argc > 1 && cli::spreads_over_ranks(argv[1]) && !cluster.join()) return cli::kDone;
+    status = cli::dispatch({argv, static_cast<std::size_t>(argc)});
     if (std::fflush(stdout) != 0) fail("standard output: cannot write: {}", last_system_error());
-    return status;
   } catch (const std::bad_alloc&) {
-    std::fputs("heapwright: this machine has too little memory for the job\n", stderr);
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "heapwright: %s\n", error.what());
+    error = "this machine has too little memory for the job";
+  } catch (const std::exception& caught) {
+    error = caught.what();
   }
-  return cli::kBadInput;
+  error = cluster.settle(error);
+  if (error && cluster.leads()) std::fprintf(stderr, "heapwright: %s\n", error->c_str());
+  cluster.leave();
+  return error ? cli::kBadInput : status;
 }

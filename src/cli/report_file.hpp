@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,15 +13,17 @@ namespace heapwright::cli {
 
 /// What a report replays, and its other analyses.
 struct ReplayPlan {
-  /// Every collector.
-  ReplayPlan();
   /// It must outlive the parsing.
   void add_options(Command& command);
 
-  std::vector<std::string> collectors;
+  std::optional<std::vector<std::string>>
+      collectors;            ///< Unless the user chose, the size of the trace decides.
   Size heap{.multiple = 3};  ///< Semispace needs more than 2.
   std::vector<ChapterWriter> chapters;
 };
+
+/// Refuses a name for a page that is the trace's, or that looks like another's.
+void check_page_name(const std::filesystem::path& trace, const std::filesystem::path& html);
 
 /// Writes the report of a trace, with progress bars. Returns its key points, as lines for a terminal.
 std::string write_report(const std::filesystem::path& trace, const std::filesystem::path& html,

@@ -16,6 +16,12 @@ struct Comparison {
   std::vector<sim::Result> replays;  ///< With their occupancy maps, and without their lists of collections.
 };
 
+/// Whether a trace is so small that a report can afford many replays of it.
+bool is_small(const heap::Summary& summary);
+
+/// Every collector for a small trace. Otherwise the three that lifetimes answer for, and `generational`.
+std::vector<std::string> usual_collectors(const heap::Summary& summary);
+
 /// Finds the heap needs, and replays the trace under each of `collectors` in a heap of `heap_bytes`. It uses
 /// as many cores as memory allows.
 Comparison compare_collectors(const trace::Opener& open, const heap::Summary& summary,

@@ -4,14 +4,13 @@
 
 #include <algorithm>
 
-#include "heapwright/report/json.hpp"
+#include "heapwright/report/sim_parts.hpp"
 #include "heapwright/report/table.hpp"
 #include "heapwright/report/words.hpp"
 
 namespace heapwright::report {
 namespace {
 
-std::string ms_text(double ms) { return fmt::format("{:.2f} ms", ms); }
 std::string percent_text(double share) { return fmt::format("{:.0f}%", 100 * share); }
 
 std::string volume_text(Bytes bytes, std::uint64_t objects) {
@@ -114,6 +113,35 @@ Json collection_json(const sim::Collection& collection) {
                    collection.work);
 }
 
+}  // namespace
+
+std::string ms_text(double ms) { return fmt::format("{:.2f} ms", ms); }
+
+Json settings_json(const sim::Result& result) {
+  Json settings = Json::object();
+  for (const auto& [flag, value] : result.settings) settings[flag] = value;
+  return settings;
+}
+
+Json costs_json(const sim::CostModel& model) {
+  Json costs;
+  for (const auto& [name, member] : sim::kCosts) costs[std::string(name)] = model.*member;
+  return costs;
+}
+
+Json totals_json(const sim::Totals& totals) {
+  return with_work({{"collection_count", totals.collections()},
+                    {"minor_collections", totals.minor_collections},
+                    {"full_collections", totals.full_collections},
+                    {"stalls", totals.stalls},
+                    {"max_fragmentation", totals.max_fragmentation},
+                    {"pause_ms", totals.pause_ms},
+                    {"max_pause_ms", totals.max_pause_ms},
+                    {"concurrent_ms", totals.concurrent_ms},
+                    {"barrier_ms", totals.barrier_ms}},
+                   totals.work);
+}
+
 Json cache_json(const sim::CacheResult& cache) {
   const auto counts_json = [](const sim::CacheCounts& counts) {
     return Json{{"accesses", counts.accesses}, {"misses", counts.misses}, {"miss_rate", counts.miss_rate()}};
@@ -129,7 +157,12 @@ Json cache_json(const sim::CacheResult& cache) {
       {"line_bytes", cache.line_size}, {"merge_span_bytes", cache.merge_span}, {"levels", std::move(levels)}};
 }
 
-/// No cell needs quoting: each is a number, or a word of the simulator's own.
+std::string csv_heading(const Json& columns) {
+  std::string line;
+  for (const auto& [key, unused] : columns.items()) line += (line.empty() ? "" : ",") + key;
+  return line + '\n';
+}
+
 std::string csv_row(const Json& columns, const Json& row) {
   std::string line;
   for (const auto& [key, unused] : columns.items()) {
@@ -139,27 +172,20 @@ std::string csv_row(const Json& columns, const Json& row) {
   return line + '\n';
 }
 
-}  // namespace
-
 std::string sim_text(const sim::Result& result, std::size_t row_limit) {
   if (result.collections.empty()) return totals_table(result);
   return collections_table(result.collections, row_limit) + '\n' + totals_table(result);
 }
 
 std::string sim_json(const sim::Result& result, const sim::CacheResult* cache) {
-  Json settings = Json::object();
-  for (const auto& [flag, value] : result.settings) settings[flag] = value;
-  Json costs;
-  for (const auto& [name, member] : sim::kCosts) costs[std::string(name)] = result.costs.*member;
   Json collections = Json::array();
   for (const sim::Collection& collection : result.collections)
     collections.push_back(collection_json(collection));
-  const sim::Totals& totals = result.totals;
   return json_document({
       {"gc", result.collector},
       {"heap_bytes", result.heap_bytes},
-      {"settings", std::move(settings)},
-      {"costs_ns", std::move(costs)},
+      {"settings", settings_json(result)},
+      {"costs_ns", costs_json(result.costs)},
       {"outcome", sim::kOutcomeNames[raw(result.outcome)]},
       {"failure", result.failure.empty() ? Json() : Json(result.failure)},
       {"verified", result.verified},
@@ -167,16 +193,7 @@ std::string sim_json(const sim::Result& result, const sim::CacheResult* cache) {
       {"allocated_bytes", result.allocated_bytes},
       {"objects_at_end", result.objects_at_end},
       {"bytes_at_end", result.bytes_at_end},
-      {"totals", with_work({{"collection_count", totals.collections()},
-                            {"minor_collections", totals.minor_collections},
-                            {"full_collections", totals.full_collections},
-                            {"stalls", totals.stalls},
-                            {"max_fragmentation", totals.max_fragmentation},
-                            {"pause_ms", totals.pause_ms},
-                            {"max_pause_ms", totals.max_pause_ms},
-                            {"concurrent_ms", totals.concurrent_ms},
-                            {"barrier_ms", totals.barrier_ms}},
-                           totals.work)},
+      {"totals", totals_json(result.totals)},
       {"cache", cache != nullptr ? cache_json(*cache) : Json()},
       {"collections", std::move(collections)},
   });
@@ -184,9 +201,7 @@ std::string sim_json(const sim::Result& result, const sim::CacheResult* cache) {
 
 std::string sim_csv(const sim::Result& result) {
   const Json columns = collection_json({});
-  std::string text;
-  for (const auto& [key, unused] : columns.items()) text += (text.empty() ? "" : ",") + key;
-  text += '\n';
+  std::string text = csv_heading(columns);
   for (const sim::Collection& collection : result.collections)
     text += csv_row(columns, collection_json(collection));
   return text + csv_row(columns, with_work({{"kind", "total"},

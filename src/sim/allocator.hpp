@@ -33,6 +33,8 @@ class Allocator {
   /// Frees everything. Allocating the old objects again, by rising address, then overwrites none that waits.
   virtual void reset() = 0;
   virtual FreeSpace free_space() = 0;
+  /// After a sweep, even one that freed nothing: holes that were passed over may be used again.
+  virtual void rewind() {}
 };
 
 /// An allocator for the `size` bytes from `start`.

@@ -7,8 +7,9 @@
 
 namespace heapwright::sim {
 
-void TimelineRecorder::add() {
-  const TimelinePoint point{heap_->clock(), heap_->used()};
+void TimelineRecorder::add() { add({heap_->clock(), heap_->used()}); }
+
+void TimelineRecorder::add(const TimelinePoint& point) {
   if (point == points_.back()) return;
   if (points_.size() == kMaxTimelinePoints) thin();
   points_.push_back(point);
@@ -32,6 +33,14 @@ void TimelineRecorder::thin() {
 
 void OccupancyRecorder::on_start(const Heap& heap, Address address_limit) {
   heap_ = &heap;
+  start(address_limit);
+}
+
+void OccupancyRecorder::on_sample() { sample(heap_->clock()); }
+
+void OccupancyRecorder::on_finish(Outcome /*outcome*/) { take_snapshot(heap_->clock()); }
+
+void OccupancyRecorder::start(Address address_limit) {
   limit_ = address_limit;
   map_.cell_bytes = (limit_ - 1) / OccupancyMap::kMaxCells + 1;
   occupied_.resize((limit_ - 1) / map_.cell_bytes + 1);
@@ -51,20 +60,19 @@ void OccupancyRecorder::count(Address address, Bytes size, std::int64_t sign) {
   }
 }
 
-void OccupancyRecorder::on_sample() {
-  if (map_.snapshots.empty() || heap_->clock() / span_ != map_.snapshots.back().clock / span_)
-    take_snapshot();
+void OccupancyRecorder::sample(Bytes clock) {
+  if (map_.snapshots.empty() || clock / span_ != map_.snapshots.back().clock / span_) take_snapshot(clock);
 }
 
-void OccupancyRecorder::take_snapshot() {
+void OccupancyRecorder::take_snapshot(Bytes clock) {
   auto& snapshots = map_.snapshots;
-  if (!snapshots.empty() && snapshots.back().clock == heap_->clock()) snapshots.pop_back();
+  if (!snapshots.empty() && snapshots.back().clock == clock) snapshots.pop_back();
   while (snapshots.size() == OccupancyMap::kMaxSnapshots) {
     span_ *= 2;
     const auto same_span = [&](const auto& a, const auto& b) { return a.clock / span_ == b.clock / span_; };
     snapshots.erase(std::unique(snapshots.begin(), snapshots.end(), same_span), snapshots.end());
   }
-  snapshots.push_back({.clock = heap_->clock()});
+  snapshots.push_back({.clock = clock});
   std::vector<std::uint8_t>& percent = snapshots.back().percent;
   for (std::size_t cell = 0; cell < occupied_.size(); ++cell) {
     const Bytes size = std::min(map_.cell_bytes, limit_ - cell * map_.cell_bytes);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "heapwright/base/error.hpp"
+#include "heapwright/sim/charts.hpp"
 #include "heapwright/sim/layout.hpp"
 
 namespace heapwright::sim {
@@ -29,15 +30,27 @@ namespace {
 
 }  // namespace
 
+std::string no_room_text(std::string_view place, Bytes size, Bytes used, Bytes heap_bytes) {
+  return fmt::format("{}: no room for an object of {}, with {} of the heap's {} in use", place,
+                     format_bytes(size), format_bytes(used), format_bytes(heap_bytes));
+}
+
+trace::Parts Engine::parts_for(std::span<Listener* const> listeners) {
+  trace::Parts parts = trace::kGraph;
+  for (const Listener* listener : listeners) {
+    if (listener->interests().touches) parts = parts | trace::kAccesses;
+    if (listener->interests().events) parts = trace::kEverything;
+  }
+  return parts;
+}
+
 Engine::Engine(const trace::Opener& open, const CollectorType& type, const Options& options,
                std::span<Listener* const> listeners)
     : open_(open), type_(type), options_(options), listeners_(listeners) {
-  trace::Parts parts = trace::kGraph;
   for (Listener* listener : listeners) {
-    if (listener->interests().touches) parts = parts | trace::kAccesses;
     if (listener->interests().events) event_listeners_.push_back(listener);
   }
-  if (!event_listeners_.empty()) parts = trace::kEverything;
+  const trace::Parts parts = parts_for(listeners);
   start(parts);
   if (hooks_.loads) {
     if (!source_->header().has(trace::kHasLoads)) {
@@ -46,12 +59,7 @@ Engine::Engine(const trace::Opener& open, const CollectorType& type, const Optio
     // Only a collector can say that it wants loads, and it is made from a source that is already open.
     if ((parts & trace::kAccesses) == 0) start(parts | trace::kAccesses);
   }
-  if (options.watermark) {
-    if (!(*options.watermark > 0 && *options.watermark <= 1))
-      fail("--watermark must be above 0% and at most 100%");
-    trigger_ = watermark_ =
-        static_cast<Bytes>(*options.watermark * static_cast<double>(collector_->capacity()));
-  }
+  trigger_ = watermark_ = watermark_bytes(options, collector_->capacity());
 }
 
 void Engine::start(trace::Parts parts) {
@@ -68,21 +76,40 @@ void Engine::start(trace::Parts parts) {
 }
 
 Result Engine::run(const Progress& progress) {
+  begin();
+  for (auto batch = source_->next(); !batch.empty() && feed(batch); batch = source_->next()) {
+    progress(source_->fraction());
+  }
+  return finish();
+}
+
+void Engine::begin() {
   for (Listener* listener : listeners_) listener->on_start(*heap_, collector_->address_limit());
+}
+
+bool Engine::feed(std::span<const Event> batch) {
   try {
-    for (auto batch = source_->next(); !batch.empty() && replay(batch); batch = source_->next()) {
-      progress(source_->fraction());
-    }
-    event_ = nullptr;
+    return replay(batch);
+  } catch (const Violation& violation) {
+    note(violation, event_ != nullptr ? source_->locate(*event_) : "in the trace");
+    return false;
+  }
+}
+
+void Engine::note(const Violation& violation, std::string_view place) {
+  result_.outcome = Outcome::kVerifyFailed;
+  result_.failure = fmt::format("{}: {}", place, violation.what());
+}
+
+Result Engine::finish() {
+  try {
     if (result_.outcome == Outcome::kOk) {
       result_.ending = source_->ending();
       if (options_.final_collection) collect({.cause = Cause::kFinal, .full = true});
     }
     for (Listener* listener : listeners_) listener->on_finish(result_.outcome);
   } catch (const Violation& violation) {
-    result_.outcome = Outcome::kVerifyFailed;
-    result_.failure =
-        fmt::format("{}: {}", event_ != nullptr ? source_->locate(*event_) : "at the end", violation.what());
+    note(violation, "at the end");
     for (Listener* listener : listeners_) listener->on_finish(result_.outcome);
   }
 
@@ -212,9 +239,7 @@ void Engine::access(const Event& event) {
   if (address == kNoRoom) address = collect_and_allocate(object, event.thread);
   if (address == kNoRoom) {
     result_.outcome = Outcome::kOutOfMemory;
-    result_.failure = fmt::format("{}: no room for an object of {}, with {} of the heap's {} in use",
-                                  source_->locate(event), format_bytes(size), format_bytes(heap.used()),
-                                  format_bytes(heap.size()));
+    result_.failure = no_room_text(source_->locate(event), size, heap.used(), heap.size());
     return false;
   }
 
@@ -305,8 +330,7 @@ double Engine::take_pauses() {
 }
 
 void Engine::sample() {
-  constexpr Bytes kSteps = 512;
-  next_sample_ = heap_->clock() + heap_->clock() / kSteps;
+  next_sample_ = next_sample(heap_->clock());
   for (Listener* listener : listeners_) listener->on_sample();
 }
 

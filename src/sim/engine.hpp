@@ -18,6 +18,15 @@ class Engine {
   /// Once. The timeline and the occupancy map are left to listeners.
   Result run(const Progress& progress);
 
+  // The steps of `run`, for a caller that reads the source itself.
+  void begin();
+  /// The source's current batch. False once the run has failed, and then only `finish` may follow.
+  bool feed(std::span<const trace::Event> batch);
+  Result finish();
+
+  /// What an engine with these listeners reads, unless its collector has a read barrier.
+  static trace::Parts parts_for(std::span<Listener* const> listeners);
+
  private:
   /// What an allocation needs to know of its site's class.
   struct Shape {
@@ -26,6 +35,7 @@ class Engine {
   };
 
   void start(trace::Parts parts);
+  void note(const Violation& violation, std::string_view place);
   bool replay(std::span<const trace::Event> batch);
   bool allocate(const trace::Event& event);
   Address collect_and_allocate(Object& object, ThreadId thread);

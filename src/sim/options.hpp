@@ -60,6 +60,11 @@ struct Options {
   /// `Result::collections` stops at this many. The totals and the timeline cover them all.
   std::size_t max_listed_collections = std::numeric_limits<std::size_t>::max();
   CostModel costs;
+  bool timeline = true;
+
+  // These two matter only to `simulate_together`.
+  bool replay = false;        ///< Trace the heap even where the trace's deaths would give the result.
+  bool outcome_only = false;  ///< Roots need not be counted, so the work and times may come out too low.
 };
 
 }  // namespace heapwright::sim

@@ -67,6 +67,9 @@ struct Totals {
   double barrier_ms = 0;
 
   [[nodiscard]] std::uint64_t collections() const { return minor_collections + full_collections; }
+  /// All that collection costs: pauses, concurrent work and barriers.
+  [[nodiscard]] double gc_ms() const { return pause_ms + concurrent_ms + barrier_ms; }
+  bool operator==(const Totals&) const = default;
 };
 
 /// The bytes of all objects not yet freed, at a moment of the allocation clock.
@@ -115,5 +118,8 @@ struct Result {
   std::vector<TimelinePoint> timeline;
   OccupancyMap occupancy;  ///< Empty unless `Options::occupancy_map` is set.
 };
+
+/// `Result::failure` for an allocation, at `place` in the trace, that does not fit.
+std::string no_room_text(std::string_view place, Bytes size, Bytes used, Bytes heap_bytes);
 
 }  // namespace heapwright::sim

@@ -99,23 +99,37 @@ double Settings::mark_rate(double usual) {
   return rate;
 }
 
-Settings::List Settings::finish() const {
-  const auto refuse = [&](const auto& choice, std::string_view flag) {
-    if (choice) fail("--{} does not apply to {}", flag, collector_);
+std::vector<std::string_view> Settings::unread() const {
+  std::vector<std::string_view> flags;
+  const auto note = [&](const auto& choice, std::string_view flag) {
+    if (choice) flags.push_back(flag);
   };
-  refuse(unread_.allocator, "allocator");
-  refuse(unread_.order, "order");
-  refuse(unread_.barrier, "barrier");
-  refuse(unread_.cycles, "cycles");
-  refuse(unread_.compact_above, "compact-above");
-  refuse(unread_.nursery, "nursery");
-  refuse(unread_.tenuring_age, "tenuring-age");
-  refuse(unread_.region_size, "region-size");
-  refuse(unread_.mark_at, "mark-at");
-  refuse(unread_.mark_rate, "mark-rate");
+  note(unread_.allocator, "allocator");
+  note(unread_.order, "order");
+  note(unread_.barrier, "barrier");
+  note(unread_.cycles, "cycles");
+  note(unread_.compact_above, "compact-above");
+  note(unread_.nursery, "nursery");
+  note(unread_.tenuring_age, "tenuring-age");
+  note(unread_.region_size, "region-size");
+  note(unread_.mark_at, "mark-at");
+  note(unread_.mark_rate, "mark-rate");
+  return flags;
+}
+
+Settings::List Settings::finish() const {
+  if (const auto flags = unread(); !flags.empty())
+    fail("--{} does not apply to {}", flags.front(), collector_);
   List sorted = read_;
   std::ranges::sort(sorted);
   return sorted;
+}
+
+Bytes watermark_bytes(const Options& options, Bytes capacity) {
+  if (!options.watermark) return ~Bytes{0};
+  if (!(*options.watermark > 0 && *options.watermark <= 1))
+    fail("--watermark must be above 0% and at most 100%");
+  return static_cast<Bytes>(*options.watermark * static_cast<double>(capacity));
 }
 
 }  // namespace heapwright::sim

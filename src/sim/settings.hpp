@@ -34,6 +34,8 @@ class Settings {
   double mark_at(double usual);
   double mark_rate(double usual);
 
+  /// The flags that the user chose, and that the collector has not asked for.
+  [[nodiscard]] std::vector<std::string_view> unread() const;
   /// What was read, by flag. Throws an `Error` if the user chose anything else.
   [[nodiscard]] List finish() const;
 
@@ -44,5 +46,8 @@ class Settings {
 };
 
 inline constexpr std::uint32_t kMaxTenuringAge = 15;
+
+/// The bytes in use past which `Options::watermark` calls for a collection. Refuses a share out of range.
+Bytes watermark_bytes(const Options& options, Bytes capacity);
 
 }  // namespace heapwright::sim

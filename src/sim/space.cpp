@@ -20,6 +20,7 @@ std::span<Object* const> Space::objects_by_address() {
 
 void Space::sweep() {
   retain(objects_, [&](Object& object) { return sweep_object(heap_, *allocator_, object); });
+  allocator_->rewind();
   sorted_ = 0;
 }
 

@@ -159,7 +159,8 @@ export const collectors = {
       note(
         `The trace, replayed under each collector in a heap of ${bytes(heap)} ` +
           `(${multiple(heap, total.peak_bytes)} the peak live size). Counts of collections and bytes are exact. ` +
-          "Times are modelled from them, not measured. Other work is barriers and concurrent marking.",
+          "Times are modelled from them, not measured. Other work is barriers and concurrent marking. " +
+          "The report's --gc chooses the collectors, and --gc all shows every one.",
       ),
       table(headings, replays.map(totals)),
       ...replays.map((replay) => replayCharts(report, replay)),

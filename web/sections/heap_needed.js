@@ -18,7 +18,8 @@ export const heapNeeded = {
       note(
         "The smallest heap in which each simulated collector finishes the trace. So small a heap is collected " +
           "over and over: it is a floor, and not a value for -Xmx. Mark-sweep cannot move objects, so it may " +
-          "also run out in a somewhat larger heap, whose free space is in pieces.",
+          "also run out in a somewhat larger heap, whose free space is in pieces. “heapwright minheap” searches " +
+          "more finely, and for any collector.",
       ),
       table(["Collector", "", "Heap", "Of the peak"], rows),
     ];

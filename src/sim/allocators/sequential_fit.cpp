@@ -46,6 +46,12 @@ FreeSpace SequentialFit::free_space() {
   return {free_bytes_, holes_.largest()};
 }
 
+void SequentialFit::rewind() {
+  if (kind_ != AllocatorKind::kBump) return;
+  rover_ = 0;
+  ++epoch_;
+}
+
 Address SequentialFit::search(Bytes size, Hint& hint) {
   merge_freed();
   std::span<Hole> found;

@@ -13,7 +13,7 @@ namespace heapwright::sim {
 ///
 /// - first fit, at the lowest address;
 /// - next fit, at the last allocation, wrapping round once;
-/// - bump, there too, but it goes back to the lowest address only when something is freed.
+/// - bump, there too, but it goes back to the lowest address only after a free or a sweep.
 ///
 /// A hole that is used up stays in the tree, with no size, until the object at its end is freed. So between
 /// frees holes only shrink, and pointers to them stay valid.
@@ -39,6 +39,7 @@ class SequentialFit final : public Allocator {
 
   void reset() override;
   FreeSpace free_space() override;
+  void rewind() override;
 
  private:
   using Hole = HoleTree::Hole;
