@@ -132,8 +132,7 @@ std::string guarantee_of(const MinHeap& found) {
   if (const std::optional<Bytes> above = found.failure_above()) {
     text += fmt::format(" A larger heap is not always enough: it also runs out in {}.", exact_size(*above));
   } else if (options.exhaustive) {
-    text += fmt::format(" It finishes at every step from there to {}.",
-                        format_bytes(found.trials.rbegin()->first));
+    text += " It finishes at every step from there to twice the size.";
   }
   return text +
          " Fragmentation and the timing of collections decide, so a size that was not tried may go either "

@@ -27,15 +27,19 @@ export const file = (name) => join(folder, name);
 export const heapwright = (...args) =>
   spawnSync(String(process.env.HEAPWRIGHT), args, { cwd: folder, encoding: "utf8" });
 
+/** @type {typeof withPage} The same for `heapwright report`, given its arguments. */
+export const withReport = (args, options, look) => withPage(["report", ...args], options, look);
+
 /**
- * Writes a report and looks at it. An error, a dialog or a request for anything else fails the test.
- * @param {string[]} args of `heapwright report`
+ * Writes a page and looks at it. An error, a dialog or a request for anything else fails the test.
+ * @param {string[]} args of a command that takes `-o PAGE`
  * @param {import("playwright-core").BrowserContextOptions} options
  * @param {(page: import("playwright-core").Page, stderr: string) => Promise<void>} look
  */
-export async function withReport(args, options, look) {
-  const { status, stdout, stderr } = heapwright("report", ...args, "-o", "report.html");
-  assert.deepEqual([status, stdout], [0, ""], stderr);
+export async function withPage(args, options, look) {
+  const { status, stdout, stderr } = heapwright(...args, "-o", "report.html");
+  assert.equal(status, 0, stderr);
+  if (args[0] === "report") assert.equal(stdout, "");
   const url = pathToFileURL(file("report.html")).href;
   const page = await browser.newPage(options);
   /** @type {string[]} */

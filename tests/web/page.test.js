@@ -7,7 +7,7 @@ import { file, heapwright, rows, settle, tipAt, withReport } from "./harness.js"
 /** @typedef {import("playwright-core").Page} Page */
 
 const shop = ["shop.hwt"];
-const semispace = [...shop, "--gc", "semispace", "--heap", "4m"];
+const semispace = [...shop, "--gc", "semispace", "--heap", "4m", "--curves", "none"];
 
 test("it opens with the peak, the allocation and the heap needed, as the terminal does", () =>
   withReport(shop, {}, async (page, stderr) => {
