@@ -34,7 +34,7 @@ add_library(heapwright_agent MODULE ${sources})
 target_link_libraries(heapwright_agent PRIVATE heapwright_rewriter heapwright_jni)
 # It must not depend on, or lend symbols to, whichever C++ library a JDK brings.
 target_link_options(heapwright_agent PRIVATE -static-libstdc++ -static-libgcc
-  LINKER:--exclude-libs=ALL,--as-needed,--no-undefined)
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/jvm/exports.map,--as-needed,--no-undefined)
 set_target_properties(heapwright_agent PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/heapwright)
 add_dependencies(heapwright heapwright_agent)
 install(TARGETS heapwright_agent LIBRARY DESTINATION lib/heapwright)

@@ -1,7 +1,5 @@
 // The library's entry point: java -agentpath:libheapwright_agent.so=SPOOL_FOLDER
 
-#include <sys/mman.h>
-
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
@@ -12,6 +10,7 @@
 #include "jvm/java_classes.hpp"
 #include "jvm/jni_hooks.hpp"
 #include "jvm/recorder.hpp"
+#include "jvm/resources.hpp"
 #include "jvm/roots.hpp"
 #include "jvm/spool.hpp"
 #include "jvm/threads.hpp"
@@ -32,9 +31,8 @@ record::Settings& settings = *new record::Settings;
 /// A table that takes memory only where it is written.
 template <typename Entry>
 Entry* reserve(std::size_t count) {
-  void* memory = mmap(nullptr, count * sizeof(Entry), PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (memory == MAP_FAILED) refuse("the recorder cannot reserve the address space for its tables");
+  void* memory = resources::map_own(count * sizeof(Entry));
+  if (memory == nullptr) refuse("the recorder cannot reserve the address space for its tables");
   return static_cast<Entry*>(memory);
 }
 
@@ -64,7 +62,9 @@ void JNICALL on_init(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread /*thread*/) {
   spool::note({.jvm = {{*layout,
                         {{"jvm", system_property("java.vm.name")},
                          {"jvm_version", system_property("java.vm.version")},
-                         {"jvm_flags", record::users_flags(arguments)}}}}});
+                         {"jvm_flags", record::users_flags(arguments)},
+                         {"processors", std::to_string(resources::processors())},
+                         {"memory_bytes", std::to_string(resources::memory(arguments))}}}}});
   threads::initialize(jni);
   hook_jni(jni);
   recorder::begin(jni, settings);

@@ -7,6 +7,7 @@
 
 #include "jvm/adoption.hpp"
 #include "jvm/java_classes.hpp"
+#include "jvm/resources.hpp"
 #include "jvm/roots.hpp"
 #include "jvm/spool.hpp"
 #include "jvm/threads.hpp"
@@ -18,6 +19,8 @@ using std::chrono::milliseconds;
 using Clock = std::chrono::steady_clock;
 
 constexpr milliseconds kTick{20};
+/// Resident memory is measured this far apart, or after a quarter more of the time if that is longer.
+constexpr milliseconds kMeasureSpacing{500};
 constexpr Identity kIdentityBlock = 1024;
 /// What is left to give out while recording stops.
 constexpr Identity kSpareIdentities = 1 << 26;
@@ -52,6 +55,7 @@ void stop(JNIEnv* jni, const std::string& reason) {
   const std::scoped_lock guard(state.lock);
   if (state.over.exchange(true)) return;
   if (recording) {
+    spool::note({.non_heap = resources::non_heap()});
     java_classes::turn_hooks(jni, false);
     roots::take_snapshot(jni, roots::Occasion::kEnd);
   }
@@ -89,10 +93,15 @@ void watch() {
     attached(start);
   }
   const auto started = Clock::now();
+  milliseconds next_measure{};
   while (!state.over) {
     std::this_thread::sleep_for(kTick);
     const auto elapsed = std::chrono::duration_cast<milliseconds>(Clock::now() - started);
     spool::mark_time(static_cast<std::uint32_t>(elapsed.count()));
+    if (elapsed >= next_measure) {
+      spool::note({.non_heap = resources::non_heap()});
+      next_measure = elapsed + std::max(kMeasureSpacing, elapsed / 4);
+    }
     if (const std::string reason = reason_to_stop(elapsed); !reason.empty()) {
       attached([&](JNIEnv* jni) { stop(jni, reason); });
     }

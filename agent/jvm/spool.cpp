@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "heapwright/record/packing.hpp"
+#include "jvm/resources.hpp"
 
 namespace heapwright::agent::spool {
 namespace {
@@ -157,8 +158,8 @@ void note(const record::Note& note) {
 
 ThreadLog* add_log() {
   // Mapped, so that a thread that logs little touches little.
-  void* memory = mmap(nullptr, sizeof(ThreadLog), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (memory == MAP_FAILED) throw std::bad_alloc();
+  void* memory = resources::map_own(sizeof(ThreadLog));
+  if (memory == nullptr) throw std::bad_alloc();
   auto* log = static_cast<ThreadLog*>(memory);
   log->cursor = log->drained = log->records.data();
   log->limit = log->records.data() + ThreadLog::kCapacity;

@@ -1,5 +1,7 @@
 #include "heapwright/record/finish.hpp"
 
+#include <fmt/format.h>
+
 #include <atomic>
 
 #include "heapwright/base/error.hpp"
@@ -7,6 +9,7 @@
 #include "heapwright/base/text.hpp"
 #include "heapwright/base/version.hpp"
 #include "heapwright/record/translator.hpp"
+#include "heapwright/trace/arguments.hpp"
 
 namespace heapwright::record {
 namespace {
@@ -22,7 +25,11 @@ trace::Header header_of(const Spooled& spooled) {
   if (detail != Detail::kStores) header.features |= trace::kHasUses | trace::kHasLoads;
   if (detail == Detail::kUnmerged) header.features |= trace::kHasOffsets;
   header.properties["producer"] = fmt::format("heapwright {}", version());
-  header.properties["command"] = to_utf8(spooled.command);
+  header.properties["command"] = to_utf8(fmt::format("{}", fmt::join(spooled.command, " ")));
+  header.properties["arguments"] = trace::encode_arguments(spooled.command);
+  header.properties["directory"] = to_utf8(spooled.directory.string());
+  if (spooled.notes.non_heap != 0)
+    header.properties["non_heap_bytes"] = std::to_string(spooled.notes.non_heap);
   return header;
 }
 

@@ -17,7 +17,8 @@ struct Spooled {
   File events;
   Notes notes;
   Settings settings;
-  std::string command;
+  std::vector<std::string> command;
+  std::filesystem::path directory;
   std::optional<int> exit_status;
 };
 

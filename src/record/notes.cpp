@@ -42,6 +42,8 @@ void add(Notes& notes, Note note) {
     notes.refusal = from_modified_utf8(*note.refusal);
   } else if (note.stop) {
     notes.stop = std::move(note.stop);
+  } else if (note.non_heap) {
+    notes.non_heap = std::max(notes.non_heap, *note.non_heap);
   }
 }
 

@@ -23,6 +23,7 @@ struct Notes {
   std::vector<std::string> warnings;
   std::optional<std::string> refusal;
   std::optional<std::string> stop;
+  Bytes non_heap = 0;  ///< The most that was noted.
 
   [[nodiscard]] trace::Frame frame(std::uint32_t site) const;
 };

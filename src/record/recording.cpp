@@ -116,9 +116,9 @@ Spooled Recording::take_spooled() {
   }
   if (refusal) notes.warnings.push_back("Another JVM was refused: " + *refusal + ".");
   if (!notes.stop && !stopped.empty()) notes.stop = "the disk took no more";
-  return {std::move(events), std::move(notes), request_.settings,
-          fmt::format("{}", fmt::join(request_.command, " ")),
-          exit ? std::optional(exit->status()) : std::nullopt};
+  std::error_code ignored;
+  return {std::move(events), std::move(notes),          request_.settings,
+          request_.command,  fs::current_path(ignored), exit ? std::optional(exit->status()) : std::nullopt};
 }
 
 Finished Recording::finish(const Progress& progress, const BirthObserver& observer) {

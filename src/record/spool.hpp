@@ -126,6 +126,7 @@ struct Note {
   std::optional<std::string> refusal;
   /// Recording ended in good order, for this reason if it is not empty.
   std::optional<std::string> stop;
+  std::optional<Bytes> non_heap;  ///< The JVM's resident memory outside its heap, at some moment.
 };
 
 void members(auto& visit, Like<Settings> auto& settings) {
@@ -172,6 +173,7 @@ void members(auto& visit, Like<Note> auto& note) {
   visit(6, note.warning);
   visit(7, note.refusal);
   visit(8, note.stop);
+  visit(9, note.non_heap);
 }
 
 }  // namespace heapwright::record

@@ -35,7 +35,7 @@ struct Header {
   /// much more. Zero if none is left out.
   Bytes merge_span = 0;
   Layout layout;
-  /// For people: "producer", and of a recording "command", "jvm", "jvm_version" and "jvm_flags".
+  /// Where the trace came from, such as "producer" and "command". docs/trace-format.md lists them.
   std::map<std::string, std::string> properties;
 
   [[nodiscard]] bool has(Feature feature) const { return (features & feature) != 0; }
