@@ -84,6 +84,8 @@ void JNICALL on_death(jvmtiEnv* /*jvmti*/, JNIEnv* jni) { recorder::end(jni); }
 void listen() {
   jvmtiCapabilities capabilities{};
   capabilities.can_tag_objects = 1;
+  capabilities.can_get_line_numbers = 1;
+  capabilities.can_get_source_file_name = 1;
   capabilities.can_generate_all_class_hook_events = 1;
   capabilities.can_generate_early_class_hook_events = 1;
   capabilities.can_generate_early_vmstart = 1;
@@ -99,7 +101,7 @@ void listen() {
   callbacks.ClassPrepare = on_prepare;
   callbacks.ThreadEnd = on_thread_end;
   callbacks.VMDeath = on_death;
-  class_loading::set_up(settings.detail, callbacks);
+  class_loading::set_up(settings, callbacks);
   jvmti->SetEventCallbacks(&callbacks, sizeof callbacks);
   for (const jvmtiEvent event :
        {JVMTI_EVENT_VM_START, JVMTI_EVENT_VM_INIT, JVMTI_EVENT_CLASS_PREPARE, JVMTI_EVENT_THREAD_END,
@@ -124,7 +126,7 @@ void load(JavaVM* vm, const std::filesystem::path& folder) {
   shared.known = reserve<std::atomic<Acquaintance>>(kFirstIdentity);
   shared.numbers = reserve<std::uint32_t>(kMaxNumbers);
   shared.site_classes = reserve<std::uint32_t>(kMaxNumbers);
-  shared.uses = settings.detail != record::Detail::kStores;
+  shared.uses = settings.detail != record::Detail::kStores || !settings.classes_with_uses.empty();
   shared.merges = settings.detail != record::Detail::kUnmerged;
   listen();
 }

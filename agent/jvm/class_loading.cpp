@@ -8,11 +8,18 @@
 namespace heapwright::agent::class_loading {
 namespace {
 
-record::Detail detail{};
+record::Settings& settings = *new record::Settings;
+
+record::Detail detail_for(const char* name) {
+  if (settings.classes_with_uses.empty() || name == nullptr) return settings.detail;
+  const std::string dotted = classfile::binary_name(name);
+  const auto in_name = [&](const std::string& text) { return dotted.find(text) != std::string::npos; };
+  return std::ranges::any_of(settings.classes_with_uses, in_name) ? record::Detail::kUses : settings.detail;
+}
 
 std::optional<std::string> rewritten(std::string_view bytes, const char* name, rewrite::Origin origin) {
   try {
-    return rewrite::rewrite_class(bytes, origin, detail, Numbering::instance());
+    return rewrite::rewrite_class(bytes, origin, detail_for(name), Numbering::instance());
   } catch (const std::exception& cause) {
     Numbering::instance().report(name == nullptr ? "A class" : classfile::binary_name(name),
                                  std::string("could not be rewritten: ") + cause.what());
@@ -73,8 +80,8 @@ void JNICALL on_bind(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread /*thread*/, jmeth
 
 }  // namespace
 
-void set_up(record::Detail wanted, jvmtiEventCallbacks& callbacks) {
-  detail = wanted;
+void set_up(const record::Settings& wanted, jvmtiEventCallbacks& callbacks) {
+  settings = wanted;
   callbacks.ClassFileLoadHook = on_class_file;
   callbacks.NativeMethodBind = on_bind;
 }

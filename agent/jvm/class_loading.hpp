@@ -6,6 +6,6 @@
 
 namespace heapwright::agent::class_loading {
 
-void set_up(record::Detail wanted, jvmtiEventCallbacks& callbacks);
+void set_up(const record::Settings& wanted, jvmtiEventCallbacks& callbacks);
 
 }  // namespace heapwright::agent::class_loading

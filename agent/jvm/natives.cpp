@@ -39,6 +39,7 @@ void register_natives(JNIEnv* env, jclass agent) {
       method("flush", "()V", [](JNIEnv* jni, jclass) { spool::flush(&threads::current_log(jni)); }),
       method("takeIdentities", "()V", [](JNIEnv* jni, jclass) { recorder::take_identities(jni); }),
       method("endWindow", "(I)V", [](JNIEnv* jni, jclass, Number site) { recorder::end_window(jni, site); }),
+      method("sample", "(I)I", [](JNIEnv* jni, jclass, Number site) { return recorder::sample(jni, site); }),
       method("describe", "(Ljava/lang/Object;)J",
              [](JNIEnv* jni, jclass, jobject it) { return types::packed_layout(types::of_object(jni, it)); }),
       method("matchSite", "(II)I",

@@ -17,18 +17,34 @@ Numbering::Name Numbering::intern(std::string_view name) {
   return entry->second;
 }
 
-std::uint32_t Numbering::add_site(const rewrite::Place& place, std::string_view made) {
+std::uint32_t Numbering::add_site(const rewrite::Place& place, std::string_view made, std::uint32_t caller) {
   std::string method = classfile::binary_name(place.owner).append(".").append(place.method);
   const std::scoped_lock guard(lock_);
-  if (made_.size() == kMaxNumbers) throw classfile::Unrewritable("the program has too many sites");
   if (method == last_method_) {
-    spool::note({.site = {{.line = place.line}}});
+    spool::note({.site = {{.line = place.line, .caller = caller}}});
   } else {
-    spool::note({.site = {{method, std::string(place.file), place.line}}});
+    spool::note({.site = {{method, std::string(place.file), place.line, caller}}});
     last_method_ = std::move(method);
   }
   made_.push_back(made.empty() ? 0 : intern(made));
   return static_cast<std::uint32_t>(made_.size() - 1) * 2 + (place.application ? 1 : 0);
+}
+
+std::uint32_t Numbering::add_site(const rewrite::Place& place, std::string_view made) {
+  const std::uint32_t site = add_site(place, made, 0);
+  if (site / 2 >= kMaxNumbers) throw classfile::Unrewritable("the program has too many sites");
+  return site;
+}
+
+std::uint32_t Numbering::add_frame(const rewrite::Place& place, std::uint32_t caller) {
+  return add_site(place, {}, caller);
+}
+
+std::uint32_t Numbering::add_sample(std::uint32_t site, std::uint32_t stack) {
+  const std::scoped_lock guard(lock_);
+  spool::note({.site = {{.caller = stack, .sample_of = site}}});
+  made_.push_back(0);
+  return static_cast<std::uint32_t>(made_.size() - 1) * 2 + site % 2;
 }
 
 std::uint32_t Numbering::add_number(std::array<Name, 3> names) {

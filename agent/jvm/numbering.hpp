@@ -26,6 +26,11 @@ class Numbering : public rewrite::Registry {
   std::uint32_t add_constant() override;
   void report(const std::string& what, const std::string& loss) override;
 
+  /// The site for a frame of a stack.
+  std::uint32_t add_frame(const rewrite::Place& place, std::uint32_t caller);
+  /// One that stands for `site`, as reached by the stack with this innermost frame.
+  std::uint32_t add_sample(std::uint32_t site, std::uint32_t stack);
+
   FieldName field(std::uint32_t number);
   /// The internal name of the class that the site makes.
   std::string made_at(std::uint32_t site);
@@ -34,6 +39,7 @@ class Numbering : public rewrite::Registry {
   using Name = std::uint32_t;
 
   Name intern(std::string_view name);
+  std::uint32_t add_site(const rewrite::Place& place, std::string_view made, std::uint32_t caller);
   std::uint32_t add_number(std::array<Name, 3> names);
 
   std::mutex lock_;

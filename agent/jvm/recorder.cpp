@@ -10,6 +10,7 @@
 #include "jvm/resources.hpp"
 #include "jvm/roots.hpp"
 #include "jvm/spool.hpp"
+#include "jvm/stacks.hpp"
 #include "jvm/threads.hpp"
 
 namespace heapwright::agent::recorder {
@@ -87,6 +88,11 @@ std::string reason_to_stop(milliseconds elapsed) {
   return spool::why_full();
 }
 
+/// Otherwise a virtual thread may be halfway on or off its carrier.
+bool can_walk_stack(const ThreadLog& log, std::uint32_t site) {
+  return !log.is_carrier || record::is_application_site(site);
+}
+
 void watch() {
   if (state.settings.delay_ms != 0) {
     std::this_thread::sleep_for(milliseconds(state.settings.delay_ms));
@@ -129,12 +135,24 @@ void take_identities(JNIEnv* jni) {
   log.last_identity = log.next_identity + kIdentityBlock;
 }
 
+std::uint32_t sample(JNIEnv* jni, std::uint32_t site) {
+  const auto span = static_cast<std::int64_t>(state.settings.stack_span);
+  if (span == 0) return site;
+  ThreadLog& log = threads::current_log(jni);
+  log.until_sample -= static_cast<std::int64_t>(state.settings.merge_span) - log.budget;
+  if (log.until_sample > 0 || site == 0 || !can_walk_stack(log, site)) return site;
+  // From half the span to one and a half, so as to keep in step with no loop.
+  const auto jitter = static_cast<std::int64_t>(++log.samples * kSalt >> 56);
+  log.until_sample = span / 2 + span / 256 * jitter;
+  return stacks::sample(jni, site);
+}
+
 void end_window(JNIEnv* jni, std::uint32_t site) {
   ThreadLog& log = threads::current_log(jni);
-  const Bytes allocated = state.allocated += record::kMergeSpan - log.budget;
-  log.budget = record::kMergeSpan;
+  const Bytes allocated = state.allocated += state.settings.merge_span - log.budget;
+  log.budget = static_cast<std::int64_t>(state.settings.merge_span);
   shared.window += kSalt;
-  if (allocated < state.next_snapshot || (log.is_carrier && !record::is_application_site(site))) return;
+  if (allocated < state.next_snapshot || !can_walk_stack(log, site)) return;
   state.next_snapshot = allocated + std::max(kSnapshotSpacing, allocated / 4);
   roots::take_snapshot(jni, roots::Occasion::kMidway);
 }

@@ -15,6 +15,9 @@ void end(JNIEnv* jni);
 /// Gives the thread its next block of identities.
 void take_identities(JNIEnv* jni);
 
+/// The site to log an object with that is about to end a window. Now and then it has the stack too.
+std::uint32_t sample(JNIEnv* jni, std::uint32_t site);
+
 /// The thread has allocated its share of a window, the last of it at `site`.
 void end_window(JNIEnv* jni, std::uint32_t site);
 

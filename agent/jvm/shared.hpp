@@ -27,7 +27,7 @@ struct Shared {
   /// A thread takes a new turn whenever it logs after another has, so turns order all that threads can
   /// observe of each other, and a thread that runs alone pays one load for that.
   alignas(64) std::atomic<std::uint64_t> turn{1};
-  /// Changes with each `kMergeSpan` that a thread allocates, which empties every thread's caches.
+  /// Changes with each merge span that a thread allocates, which empties every thread's caches.
   alignas(64) std::atomic<std::uint64_t> window{};
   alignas(64) std::atomic<Acquaintance>* known = nullptr;  ///< By the VM's hash.
   std::uint32_t* numbers = nullptr;       ///< A field's offset, a static's index, or 1 for a pinned constant.
@@ -64,6 +64,8 @@ struct ThreadLog {
 
   // The hooks see nothing below.
   bool is_carrier;
+  std::int64_t until_sample;  ///< Bytes that it may allocate before its stack is sampled.
+  std::uint32_t samples;
   Record* drained;     ///< Those before this are in the spool.
   Record drained_run;  ///< The start of the run that `drained` is in.
   std::array<Record, kCapacity + kSlack> records;

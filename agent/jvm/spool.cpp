@@ -41,6 +41,7 @@ struct Files {
   std::vector<Record> staged;  // Of a block that is not yet full.
   std::string packed;
   Identity last_thread = 0;
+  Bytes merge_span = 0;
   Bytes written = 0;
   Bytes size_limit = 0;
   Bytes disk_limit = 0;
@@ -142,6 +143,7 @@ bool open(const std::filesystem::path& folder, const record::Settings& settings)
   files.events = create(record::kEventsExtension);
   flock(files.events, LOCK_EX);  // Tells that more may come.
   files.notes = create(record::kNotesExtension);
+  files.merge_span = settings.merge_span;
   // Most spools are 5 to 15 times the size of their traces. Finishing cuts off any excess.
   files.size_limit = settings.max_size == 0 ? ~Bytes{0} : settings.max_size * 20;
   std::error_code ignored;
@@ -163,7 +165,7 @@ ThreadLog* add_log() {
   auto* log = static_cast<ThreadLog*>(memory);
   log->cursor = log->drained = log->records.data();
   log->limit = log->records.data() + ThreadLog::kCapacity;
-  log->budget = record::kMergeSpan;
+  log->budget = static_cast<std::int64_t>(files.merge_span);
   const std::scoped_lock guard(files.lock);
   files.logs.push_back(log);
   return log;

@@ -12,6 +12,8 @@ namespace {
 
 constexpr std::size_t kMaxSnapshots = 1000;
 
+}  // namespace
+
 std::vector<std::string> parse_list(const std::string& list, char separator) {
   std::vector<std::string> items;
   boost::split(items, list, [&](char letter) { return letter == separator; });
@@ -19,8 +21,6 @@ std::vector<std::string> parse_list(const std::string& list, char separator) {
   if (std::ranges::count(items, "") > 0) fail("'{}' has an empty entry", list);
   return items;
 }
-
-}  // namespace
 
 void add_filter_flags(Command& command, profile::Filter& filter) {
   command.parsed(

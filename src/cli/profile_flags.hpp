@@ -12,6 +12,9 @@
 
 namespace heapwright::cli {
 
+/// The entries of an option's value, without spaces around them. Refuses an empty one.
+std::vector<std::string> parse_list(const std::string& list, char separator);
+
 // In each of these, what is filled in must outlive the parsing.
 
 /// --only, --exclude and --no-jdk.

@@ -8,11 +8,19 @@
 #include "heapwright/base/error.hpp"
 #include "heapwright/base/text.hpp"
 #include "heapwright/record/recording.hpp"
+#include "profile_flags.hpp"
 
 namespace heapwright::cli {
 namespace {
 
 constexpr Bytes kLeastMaxSize = kMiB;
+constexpr Bytes kDefaultStackSpan = 128 * kKiB;
+
+Bytes parse_span(const std::string& text) {
+  const Bytes span = parse_bytes(text);
+  if (span < kKiB || span > kGiB) fail("'{}' is not from 1k to 1g", text);
+  return span;
+}
 
 std::uint64_t parse_milliseconds(const std::string& text) { return parse_duration(text).count(); }
 
@@ -45,6 +53,17 @@ void Recorder::add_options(Command& command) {
                "Record only allocations and stores: faster, but with no loads or uses");
   command.flag("--unmerged", unmerged_, "Record every access, with its offset: slower, for cache simulation");
   command.parsed(
+      "--uses-of", "A,B",
+      [&](const std::string& list) { settings_.classes_with_uses = parse_list(to_utf8(list), ','); },
+      "Record uses only for classes with one of these in their name, such as com.acme: faster");
+  command.parsed(
+      "--merge-span", "SIZE", [&](const std::string& text) { settings_.merge_span = parse_span(text); },
+      "Merge an object's repeated uses within this much allocation: more is faster (default: 32k)");
+  command.parsed(
+      "--stacks", "SIZE",
+      [&](const std::string& text) { stack_span_ = text == "none" ? 0 : parse_span(text); },
+      "Sample the whole stack about once in this much allocation, or none (default: 128k)");
+  command.parsed(
       "--delay", "TIME", [&](const std::string& text) { settings_.delay_ms = parse_milliseconds(text); },
       "Start this long after the JVM, such as 30s, from a snapshot of the heap");
   command.parsed(
@@ -73,11 +92,15 @@ void Recorder::add_options(Command& command) {
 void Recorder::check() const {
   if (command_.empty()) fail("there is no program to record. Put it after --, as in: -- java -jar app.jar");
   if (no_uses_ && unmerged_) fail("--no-uses and --unmerged exclude each other");
+  if (!settings_.classes_with_uses.empty() && (no_uses_ || unmerged_)) {
+    fail("--uses-of and {} exclude each other", no_uses_ ? "--no-uses" : "--unmerged");
+  }
 }
 
 int Recorder::record(const std::filesystem::path& trace, const std::function<void()>& then) const {
   record::Request request{command_, settings_, record::installed_agent(), trace};
-  if (no_uses_) request.settings.detail = record::Detail::kStores;
+  request.settings.stack_span = stack_span_.value_or(no_uses_ ? 0 : kDefaultStackSpan);
+  if (no_uses_ || !settings_.classes_with_uses.empty()) request.settings.detail = record::Detail::kStores;
   if (unmerged_) request.settings.detail = record::Detail::kUnmerged;
   record::Recording recording(std::move(request));
   std::signal(SIGPIPE, SIG_IGN);  // The files matter more than the messages.

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,7 @@ class Recorder {
  private:
   std::vector<std::string> command_;
   record::Settings settings_;
+  std::optional<Bytes> stack_span_;
   bool no_uses_ = false;
   bool unmerged_ = false;
 };

@@ -19,9 +19,12 @@ constexpr double kBackwardShare = 0.25;
 constexpr std::size_t kMaxWarnings = 100;
 
 trace::Header header_of(const Spooled& spooled) {
-  const Detail detail = spooled.settings.detail;
-  trace::Header header{trace::kHasLifetimes, detail == Detail::kUses ? kMergeSpan : 0,
-                       spooled.notes.jvm->layout, spooled.notes.jvm->properties};
+  const Settings& settings = spooled.settings;
+  const Detail detail = settings.detail;
+  const bool merges = detail == Detail::kUses || !settings.classes_with_uses.empty();
+  trace::Header header{trace::kHasLifetimes,      merges ? settings.merge_span : 0,
+                       spooled.notes.jvm->layout, spooled.notes.jvm->properties,
+                       settings.stack_span,       settings.classes_with_uses};
   if (detail != Detail::kStores) header.features |= trace::kHasUses | trace::kHasLoads;
   if (detail == Detail::kUnmerged) header.features |= trace::kHasOffsets;
   header.properties["producer"] = fmt::format("heapwright {}", version());

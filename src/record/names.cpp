@@ -23,11 +23,21 @@ Names::Names(const Notes& notes, const boost::unordered_flat_set<Identity>& virt
   }
 }
 
+std::uint32_t Names::callers_of_sample(const SiteNote& sample) const {
+  const std::string method = notes_.frame(sample.sample_of).method;
+  std::uint32_t frame = sample.caller;
+  while (frame != 0 && notes_.frame(frame).method != method) frame = notes_.sites.at(frame / 2).caller;
+  return notes_.sites.at(frame / 2).caller;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): the agent bounds the depth of a stack.
 FrameId Names::frame(std::uint32_t site) {
   FrameId& id = frames_.at(site / 2);
   if (id != FrameId::kNone || site == 0) return id;
-  const trace::Frame frame = notes_.frame(site);
-  FrameId& same = frame_ids_[{frame.method, frame.file, frame.line, frame.application}];
+  const SiteNote& note = notes_.sites[site / 2];
+  trace::Frame frame = notes_.frame(note.sample_of != 0 ? note.sample_of : site);
+  frame.caller = this->frame(note.sample_of != 0 ? callers_of_sample(note) : note.caller);
+  FrameId& same = frame_ids_[{frame.method, frame.file, frame.line, frame.application, frame.caller}];
   if (same == FrameId::kNone) same = catalog_.frames.add(frame);
   return id = same;
 }
@@ -35,7 +45,8 @@ FrameId Names::frame(std::uint32_t site) {
 SiteId Names::site(ClassId type, std::uint32_t site, std::uint32_t caller) {
   LastSite& last = last_sites_.at(site / 2);
   if (last.type == type && last.caller == caller) return last.id;
-  const trace::Site entry{type, frame(site), frame(caller)};
+  const std::uint32_t unsampled = notes_.sites.at(caller / 2).sample_of;
+  const trace::Site entry{type, frame(site), frame(unsampled != 0 ? unsampled : caller)};
   SiteId& id = site_ids_[{raw(type), raw(entry.frame), raw(entry.application_frame)}];
   if (id == SiteId::kNone) id = catalog_.sites.add(entry);
   last = {type, caller, id};

@@ -40,6 +40,7 @@ class Names {
   };
 
   FrameId frame(std::uint32_t site);
+  [[nodiscard]] std::uint32_t callers_of_sample(const SiteNote& sample) const;
 
   const Notes& notes_;
   const boost::unordered_flat_set<Identity>& virtual_threads_;
@@ -47,7 +48,8 @@ class Names {
   std::vector<std::vector<std::uint32_t>> slots_;  // By class, then by offset.
   std::vector<FrameId> frames_;                    // By a site's index.
   std::vector<LastSite> last_sites_;               // Likewise.
-  boost::unordered_flat_map<std::tuple<std::string, std::string, std::uint32_t, bool>, FrameId> frame_ids_;
+  boost::unordered_flat_map<std::tuple<std::string, std::string, std::uint32_t, bool, FrameId>, FrameId>
+      frame_ids_;
   boost::unordered_flat_map<std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>, SiteId> site_ids_;
   boost::unordered_flat_map<std::pair<Identity, std::uint32_t>, StaticId> static_ids_;
   boost::unordered_flat_map<Identity, ThreadId> thread_ids_;

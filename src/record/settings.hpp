@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "heapwright/base/units.hpp"
 
@@ -24,6 +25,12 @@ struct Settings {
   Bytes max_size = 0;  ///< Of the finished trace.
   /// If not empty, only a JVM whose main class or jar, with its arguments, contains this is recorded.
   std::string match;
+  /// Repeated loads and uses are merged until some thread has allocated this much.
+  Bytes merge_span = 32 * kKiB;
+  /// A thread's stack is sampled about once in this much of its allocation. Zero is never.
+  Bytes stack_span = 0;
+  /// With `kStores`: classes that have one of these in their name get the hooks for uses all the same.
+  std::vector<std::string> classes_with_uses;
 };
 
 }  // namespace heapwright::record

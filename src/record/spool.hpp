@@ -84,8 +84,6 @@ static_assert(sizeof(Record) == 16);
 /// A site's number is its index among the site notes, from 1, doubled, plus one if it is the application's.
 constexpr bool is_application_site(std::uint32_t site) { return site % 2 == 1; }
 
-inline constexpr Bytes kMergeSpan = 32 * kKiB;
-
 struct JvmNote {
   trace::Layout layout;
   std::map<std::string, std::string> properties;
@@ -108,6 +106,10 @@ struct SiteNote {
   std::string method;
   std::string file;
   std::uint32_t line = 0;
+  std::uint32_t caller = 0;  ///< For a frame of a sampled stack: the site of the next one out.
+  /// If this is not zero, the note has no place of its own. It stands for that site as reached by the stack
+  /// whose innermost frame is `caller`, which may be in a constructor that the site has called.
+  std::uint32_t sample_of = 0;
 };
 
 struct ThreadNote {
@@ -136,6 +138,9 @@ void members(auto& visit, Like<Settings> auto& settings) {
   visit(4, settings.max_objects);
   visit(5, settings.max_size);
   visit(6, settings.match);
+  visit(7, settings.merge_span);
+  visit(8, settings.stack_span);
+  visit(9, settings.classes_with_uses);
 }
 
 void members(auto& visit, Like<JvmNote> auto& note) {
@@ -157,6 +162,8 @@ void members(auto& visit, Like<SiteNote> auto& note) {
   visit(1, note.method);
   visit(2, note.file);
   visit(3, note.line);
+  visit(4, note.caller);
+  visit(5, note.sample_of);
 }
 
 void members(auto& visit, Like<ThreadNote> auto& note) {

@@ -14,7 +14,7 @@ Translator::Translator(Names& names, const trace::Header& header, std::uint64_t 
     : names_(names),
       catalog_(names.catalog()),
       alignment_(header.layout.alignment),
-      has_uses_(header.has(trace::kHasUses)),
+      has_uses_(header.has(trace::kHasUses) || !header.classes_with_uses.empty()),
       max_objects_(max_objects == 0 ? ~std::uint64_t{0} : max_objects),
       writer_(writer),
       observer_(std::move(observer)),

@@ -37,6 +37,10 @@ struct Header {
   Layout layout;
   /// Where the trace came from, such as "producer" and "command". docs/trace-format.md lists them.
   std::map<std::string, std::string> properties;
+  /// About one object in this many bytes has a site whose frame has its callers. Zero if none has.
+  Bytes stack_span = 0;
+  /// Without `kHasUses`: the trace still has the uses of instances whose class has one of these in its name.
+  std::vector<std::string> classes_with_uses;
 
   [[nodiscard]] bool has(Feature feature) const { return (features & feature) != 0; }
   bool operator==(const Header&) const = default;

@@ -19,6 +19,8 @@ void members(auto& visit, Like<Header> auto& header) {
   visit(2, header.merge_span);
   visit(3, header.layout);
   visit(4, header.properties);
+  visit(5, header.stack_span);
+  visit(6, header.classes_with_uses);
 }
 
 void members(auto& visit, Like<Ending> auto& ending) {

@@ -93,6 +93,7 @@ std::string encode_header(const Header& header) { return message::encode(header)
 
 Header decode_header(std::string_view payload) {
   auto header = message::decode<Header>(payload);
+  for (const std::string& text : header.classes_with_uses) require_text(text);
   for (const auto& [key, value] : header.properties) {
     require_text(key);
     require_text(value);

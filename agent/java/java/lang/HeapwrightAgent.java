@@ -29,6 +29,9 @@ final class HeapwrightAgent {
 
   static native void takeIdentities();
 
+  /** Just before the birth that ends a window: the site to log it with, which may have the stack too. */
+  static native int sample(int site);
+
   /** This thread has used up its budget of bytes with an allocation at the site. */
   static native void endWindow(int site);
 

@@ -132,25 +132,24 @@ final class HeapwrightObjects {
   /** Logs the birth of an object that is not known, and that no other thread has. */
   @ForceInline
   static int born(long log, Object object, long layout, int site) {
+    int length = elementSize(layout) == 0 ? 0 : length(object);
+    long budget =
+        U.getLong(log + HeapwrightLog.BUDGET) - baseSize(layout) - (long) length * elementSize(layout);
+    U.putLong(log + HeapwrightLog.BUDGET, budget);
+    // Before the stamp, since a snapshot may come meanwhile, and takes what is stamped as logged.
+    int sampled = budget < 0 ? HeapwrightAgent.sample(site) : site;
     int identity = stamp(log, object);
     int caller = (site & 1) != 0 ? site : HeapwrightLog.caller();
     int type = type(layout) << DETAIL;
-    long size = baseSize(layout);
     if (elementSize(layout) == 0) {
-      HeapwrightLog.append(log, HeapwrightLog.NEW | type, identity, site, caller);
+      HeapwrightLog.append(log, HeapwrightLog.NEW | type, identity, sampled, caller);
+    } else if (caller == site && site != 0) {
+      HeapwrightLog.append(log, HeapwrightLog.NEW_ARRAY | type, identity, sampled, length);
     } else {
-      int length = length(object);
-      size += (long) length * elementSize(layout);
-      if (caller == site && site != 0) {
-        HeapwrightLog.append(log, HeapwrightLog.NEW_ARRAY | type, identity, site, length);
-      } else {
-        HeapwrightLog.append(log, HeapwrightLog.NEW_ARRAY | type, identity, site, length, caller, 0);
-      }
+      HeapwrightLog.append(log, HeapwrightLog.NEW_ARRAY | type, identity, sampled, length, caller, 0);
     }
     if (identity < FIRST_IDENTITY)
       U.putByteVolatile(null, HeapwrightAgent.KNOWN + identity, KNOWN);
-    long budget = U.getLong(log + HeapwrightLog.BUDGET) - size;
-    U.putLong(log + HeapwrightLog.BUDGET, budget);
     if (budget < 0)
       HeapwrightAgent.endWindow(site);
     return identity;
