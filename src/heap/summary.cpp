@@ -72,7 +72,9 @@ struct Tally {
   }
 };
 
-std::string class_name(const trace::Class& type) { return type.name.empty() ? "(unknown)" : type.name; }
+std::string class_name(const trace::Class& type) {
+  return type.name.empty() ? std::string(kUnknownClass) : type.name;
+}
 
 /// The values of `merged`, by falling `bytes` and then by key.
 template <typename Key, typename Entry, typename BytesOf>

@@ -4,11 +4,15 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "heapwright/trace/source.hpp"
 
 namespace heapwright::heap {
+
+/// What stands for a class that has no name.
+inline constexpr std::string_view kUnknownClass = "(unknown)";
 
 /// Some objects, and their total size.
 struct Volume {

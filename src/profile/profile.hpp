@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "heapwright/heap/summary.hpp"
+#include "heapwright/profile/heap_view.hpp"
 #include "heapwright/profile/options.hpp"
 #include "heapwright/profile/waste.hpp"
 
@@ -29,9 +30,6 @@ struct Tally {
   }
   bool operator==(const Tally&) const = default;
 };
-
-/// References from a root down to some objects: "Cache.entries", "HashMap.table[]", "Node.value".
-using Chain = std::vector<std::string>;
 
 struct KeptBy {
   Chain chain;
@@ -67,6 +65,7 @@ struct Context {
   std::vector<std::uint32_t> frames;
   heap::Volume allocated;
   Waste waste;
+  bool sampled = false;  ///< Whether `frames` is a recorded stack.
 };
 
 /// One object's life, on the clock.
@@ -111,7 +110,8 @@ struct Finding {
   Chain kept_by;
   /// Of a leak: the bytes that it gains for each byte that the program allocates.
   double growth = 0;
-  /// Of what is held too long: the application's allocations on either side of its last use.
+  /// Of what is held too long: lines of the application that ran just before and just after its last use.
+  /// They are in one method if the trace has stacks, and unknown if no one place stands out.
   trace::Frame last_use_after;
   trace::Frame last_use_before;
 };
@@ -142,6 +142,7 @@ struct Profile {
   std::size_t snapshots = 0;
   std::vector<Holder> holders;    ///< By falling bytes.
   std::vector<Finding> findings;  ///< By falling average saving.
+  HeapView heap_at_peak;
 };
 
 /// Why such a trace cannot be profiled, as a clause. Nothing if it can.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <sstream>
 #include <string_view>
 
@@ -74,6 +75,27 @@ std::optional<fs::path> SourceTree::find(const trace::Frame& frame) const {
     if (declared_package(file) == package) return file;
   }
   return std::nullopt;
+}
+
+std::vector<std::pair<std::uint32_t, std::string>> SourceTree::excerpt(const trace::Frame& frame,
+                                                                       std::uint32_t margin) const {
+  const auto file = frame.line == 0 ? std::nullopt : find(frame);
+  const std::vector<std::string> lines = file ? read_lines(*file) : std::vector<std::string>();
+  if (frame.line == 0 || frame.line > lines.size()) return {};
+  std::vector<std::pair<std::uint32_t, std::string>> near;
+  const std::size_t last = std::min<std::size_t>(frame.line + margin, lines.size());
+  for (std::uint32_t line = frame.line - std::min(margin, frame.line - 1); line <= last; ++line) {
+    near.emplace_back(line, boost::replace_all_copy(lines[line - 1], "\t", "    "));
+  }
+  return near;
+}
+
+std::vector<fs::path> SourceTree::files() const {
+  std::vector<fs::path> all;
+  for (const auto& [name, paths] : by_name_) all.insert(all.end(), paths.begin(), paths.end());
+  std::ranges::sort(all);
+  all.erase(std::unique(all.begin(), all.end()), all.end());
+  return all;
 }
 
 std::vector<std::string> read_lines(const fs::path& file) {

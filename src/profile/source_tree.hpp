@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "heapwright/trace/catalog.hpp"
@@ -22,6 +23,14 @@ class SourceTree {
   /// The file of the frame's name that is in its package's folder, or else that declares its package. The
   /// path starts with one of the folders, as it was given. Nothing if the frame has no file.
   [[nodiscard]] std::optional<std::filesystem::path> find(const trace::Frame& frame) const;
+
+  /// The frame's line and up to `margin` on either side, with their numbers and with tabs as spaces. None if
+  /// its file is not found, or has no such line.
+  [[nodiscard]] std::vector<std::pair<std::uint32_t, std::string>> excerpt(const trace::Frame& frame,
+                                                                           std::uint32_t margin) const;
+
+  /// All that were listed, in order.
+  [[nodiscard]] std::vector<std::filesystem::path> files() const;
 
  private:
   std::map<std::string, std::vector<std::filesystem::path>> by_name_;

@@ -22,24 +22,6 @@ std::string joined(const std::vector<std::string>& names, std::string_view separ
   return text;
 }
 
-std::string line_text(const trace::Frame& frame) {
-  return fmt::format("{} ({})", shortened(frame.method, kMaxName), shortened(place_of(frame), kMaxName));
-}
-
-std::string what_is_wrong(const profile::Finding& finding, const profile::SiteProfile& site) {
-  const trace::Frame& line = line_of(site);
-  const std::string objects = fmt::format("{} objects{}", shortened(site.class_name, kMaxName),
-                                          line.method.empty() ? "" : " from " + line_text(line));
-  switch (finding.kind) {
-    case FindingKind::kNeverUsed: return objects + " are never used.";
-    case FindingKind::kAllocatedTooEarly: return objects + " are allocated long before their first use.";
-    case FindingKind::kHeldTooLong: return objects + " stay reachable long after their last use.";
-    case FindingKind::kLeak: break;
-  }
-  return fmt::format("{} pile up and are not used again: {} more for each 100 MB that the program allocates.",
-                     objects, format_bytes(static_cast<Bytes>(finding.growth * 100 * kMiB)));
-}
-
 }  // namespace
 
 std::string_view finding_id(FindingKind kind) {
@@ -52,26 +34,55 @@ std::string_view finding_title(FindingKind kind) {
   return kTitles.at(raw(kind));
 }
 
+std::string finding_problem(const profile::Finding& finding, const profile::Profile& profile) {
+  const profile::SiteProfile& site = profile.sites[finding.site];
+  const std::string objects = objects_text(site.class_name, line_of(site));
+  const auto& [allocated, never_used, waste, at_peak] = site.tally;
+  const std::string holders = holders_text(finding.holders);
+  const char* const keeps = finding.holders.size() > 1 ? "keep" : "keeps";
+  switch (finding.kind) {
+    case FindingKind::kNeverUsed:
+      return fmt::format(
+          "{} of the {} are never used.",
+          never_used == allocated ? "All" : format_share(never_used.objects, allocated.objects), objects);
+    case FindingKind::kAllocatedTooEarly:
+      return fmt::format("The {} are allocated long before their first use.", objects);
+    case FindingKind::kHeldTooLong:
+      return fmt::format("After their last use, {} {} objects alive: chiefly {}.", holders, keeps, objects);
+    case FindingKind::kLeak: break;
+  }
+  return fmt::format("For each 100 MB that is allocated, {} {} {} more that is not used again: chiefly {}.",
+                     holders, keeps, format_bytes(static_cast<Bytes>(finding.growth * 100 * kMiB)), objects);
+}
+
+std::string finding_saving(const profile::Finding& finding, const profile::Profile& profile) {
+  const std::string peak =
+      finding.peak_saving < profile.peak.live_bytes / 1000
+          ? "but not lower the peak"
+          : fmt::format("and lower the peak by {} ({})", format_bytes(finding.peak_saving),
+                        format_share(finding.peak_saving, profile.peak.live_bytes));
+  return fmt::format("Fixing it would save {} on average, {}.", format_bytes(finding.average_saving), peak);
+}
+
 std::string finding_text(const profile::Finding& finding, const profile::Profile& profile) {
-  return fmt::format("{} Fixing it would save {} on average, and lower the peak by {} ({}).",
-                     what_is_wrong(finding, profile.sites[finding.site]),
-                     format_bytes(finding.average_saving), format_bytes(finding.peak_saving),
-                     format_share(finding.peak_saving, profile.peak.live_bytes));
+  return finding_problem(finding, profile) + ' ' + finding_saving(finding, profile);
 }
 
 std::string finding_advice(const profile::Finding& finding) {
-  const std::string holders = joined(finding.holders, " and ");
   switch (finding.kind) {
     case FindingKind::kNeverUsed: return "Allocate them only when they are needed.";
     case FindingKind::kAllocatedTooEarly: return "Allocate them just before their first use.";
-    case FindingKind::kLeak: return fmt::format("Bound {}, or remove what is done with.", holders);
+    case FindingKind::kLeak: return "Remove them once they are done with, or bound their number.";
     case FindingKind::kHeldTooLong: break;
   }
-  std::string advice = fmt::format("Have {} let go after the last use", holders);
-  if (!finding.last_use_before.method.empty()) {
-    advice += ", which comes before " + line_text(finding.last_use_before);
-  }
-  return advice + '.';
+  const trace::Frame& after = finding.last_use_after;
+  const trace::Frame& before = finding.last_use_before;
+  if (before.method.empty()) return "Let go of them after the last use.";
+  if (before == after)
+    return fmt::format("Let go of them after the last use, which is within {}.", frame_text(before));
+  return fmt::format(
+      "Let go of them after the last use, which is between {} and {}.", frame_text(after),
+      before.method == after.method ? fmt::format("its line {}", before.line) : frame_text(before));
 }
 
 const trace::Frame& line_of(const profile::SiteProfile& site) {
@@ -79,5 +90,22 @@ const trace::Frame& line_of(const profile::SiteProfile& site) {
 }
 
 std::string chain_text(const profile::Chain& chain) { return joined(chain, " → "); }
+
+std::string holders_text(const std::vector<std::string>& references) { return joined(references, " and "); }
+
+std::string frame_text(const trace::Frame& frame) {
+  const std::string method = shortened(frame.method, kMaxName);
+  const std::string place = shortened(place_of(frame), kMaxName);
+  return place.empty() ? method : fmt::format("{} ({})", method, place);
+}
+
+std::string objects_text(const std::string& class_name, const trace::Frame& line) {
+  const std::string objects = shortened(class_name, kMaxName) + " objects";
+  return line.method.empty() ? objects : objects + " from " + frame_text(line);
+}
+
+std::string reference_text(const profile::HeapView::Group& group) {
+  return group.reference.empty() ? "(several paths)" : group.reference;
+}
 
 }  // namespace heapwright::report

@@ -1,7 +1,67 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <memory>
+
 #include "commands.hpp"
+#include "heapwright/base/error.hpp"
+#include "heapwright/report/waste_json.hpp"
+#include "heapwright/report/waste_text.hpp"
+#include "profile_flags.hpp"
 
 namespace heapwright::cli {
+namespace {
 
-Action profile_trace(Command& /*command*/) { return {}; }
+constexpr std::size_t kMaxRows = 100'000;
+
+struct ProfileOptions {
+  std::string trace;
+  profile::Options analysis;
+  SourceFlag sources;
+  report::WasteBy by = report::WasteBy::kSite;
+  std::size_t rows = 15;
+  bool json = false;
+};
+
+report::WasteBy parse_by(const std::string& text) {
+  // In the order of `WasteBy`.
+  constexpr std::array<std::string_view, 6> kNames{"site", "class", "line", "context", "holder", "object"};
+  const auto* const found = std::ranges::find(kNames, boost::to_lower_copy(text));
+  if (found == kNames.end()) fail("'{}' is not one of: {}", text, fmt::join(kNames, ", "));
+  return static_cast<report::WasteBy>(found - kNames.begin());
+}
+
+int print_profile(const ProfileOptions& options) {
+  const profile::Profile profile = profile_file(options.trace, options.analysis);
+  fmt::print("{}", options.json
+                       ? report::profile_json(profile)
+                       : report::profile_text(profile, options.by, options.rows, options.sources.tree));
+  return kDone;
+}
+
+}  // namespace
+
+Action profile_trace(Command& command) {
+  auto options = std::make_shared<ProfileOptions>();
+  command.describe("Find wasted memory: what is never used, made too early, held too long or leaking",
+                   "heapwright profile app.hwt --source src --by holder");
+  command.required("TRACE", "FILE", options->trace, "The trace");
+  command.parsed(
+      "--by", "WHAT", [options](const std::string& text) { options->by = parse_by(text); },
+      "The table's rows: site, class, line, context, holder or object (default: site)");
+  command.parsed(
+      "--top", "N",
+      [options](const std::string& text) {
+        options->analysis.top_objects = options->rows = parse_count(text, 1, kMaxRows);
+      },
+      "How many rows to show, and single objects to keep (default: 15)");
+  options->analysis.top_objects = options->rows;
+  add_profile_flags(command, options->analysis);
+  options->sources.add_to(command);
+  command.flag("--json", options->json, "Print one JSON document, with every table");
+  return [options] { return print_profile(*options); };
+}
 
 }  // namespace heapwright::cli
