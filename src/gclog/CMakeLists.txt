@@ -1,1 +1,1 @@
-heapwright_layer(gclog USES base)
+heapwright_layer(gclog USES trace)

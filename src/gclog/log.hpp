@@ -55,6 +55,11 @@ struct Pause {
   /// Whether the log calls it `Pause Young`, as it has G1's mixed collections since JDK 11.
   [[nodiscard]] bool is_pause_young() const { return name.starts_with("Young"); }
   [[nodiscard]] bool is_pause_full() const { return name.starts_with("Full"); }
+  /// Whether it is a collection by itself, and not a step of a concurrent cycle.
+  [[nodiscard]] bool is_collection() const {
+    return kind == PauseKind::kYoung || kind == PauseKind::kMixed || kind == PauseKind::kFull ||
+           name.starts_with("Degenerated");
+  }
 };
 
 /// A cycle that ran beside the program. Its pauses are among the run's.
@@ -69,6 +74,16 @@ struct Stall {
   bool relocation = false;  ///< It waited for an object to be moved, and not for memory.
   std::optional<double> start_s;
   double duration_ms = 0;
+};
+
+/// Every stop of a JVM, for a collection or not, with the time that its threads took to stop.
+struct Safepoints {
+  std::uint64_t count = 0;
+  double total_ms = 0;
+  double max_ms = 0;
+  std::optional<double> max_reaching_ms;
+
+  Safepoints& operator+=(const Safepoints& other);
 };
 
 /// The heap around a pause or a concurrent cycle.
@@ -107,12 +122,18 @@ struct Run {
   std::vector<ConcurrentCycle> concurrent_cycles;
   std::vector<Stall> stalls;
   std::vector<HeapSample> heap;
+  Safepoints safepoints;  ///< None unless they were logged.
+  /// What the program's threads gave up outside pauses: Shenandoah's pacing, Go's mark assists (in CPU time)
+  /// or V8's incremental marking.
+  std::optional<double> assist_ms;
 
   std::optional<Bytes> used_at_exit;
   /// Up to the exit if `used_at_exit` is known, and else up to the last collection.
   std::optional<Bytes> allocated;
   bool allocated_is_lower_bound = false;  ///< The log omits what was allocated during concurrent cycles.
   std::uint64_t unfinished = 0;           ///< Pauses whose lines were cut short, which count nowhere else.
+  std::uint64_t missing = 0;              ///< Collections whose ids the log skips.
+  double missing_s = 0;                   ///< The length of the stretches that held those.
 
   [[nodiscard]] std::optional<double> elapsed_s() const {
     return begin_s && end_s ? std::optional(*end_s - *begin_s) : std::nullopt;
@@ -120,7 +141,7 @@ struct Run {
 };
 
 /// Reads logs of any format, plain or compressed, into at least one run. The files of a rotated set may come
-/// in any order. Throws an `Error` if a file cannot be read or is no GC log.
+/// in any order, and "-" is standard input. Throws an `Error` if a file cannot be read or is no GC log.
 std::vector<Run> read_logs(std::span<const std::filesystem::path> files,
                            const Progress& progress = no_progress);
 
