@@ -57,9 +57,18 @@ void Command::rest(const std::string& name, std::vector<std::string>& values, co
   rest_ = &values;
 }
 
+void Command::before_action(std::function<void(const std::vector<std::string>&)> check) {
+  checks_.push_back(std::move(check));
+  app_.callback([this] {
+    if (has_rest()) return;  // `take_rest` comes later.
+    for (const auto& each : checks_) each({});
+  });
+}
+
 void Command::take_rest(std::vector<std::string> words) {
   if (rest_ != nullptr) {
     *rest_ = std::move(words);
+    for (const auto& check : checks_) check(*rest_);
   } else if (!words.empty()) {
     fail("{} takes nothing after --", app_.get_name());
   }

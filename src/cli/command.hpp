@@ -39,6 +39,8 @@ class Command {
               const std::function<void(const std::string&)>& parse, const std::string& help);
   /// Everything after `--`, untouched.
   void rest(const std::string& name, std::vector<std::string>& values, const std::string& help);
+  /// `check` is called once all arguments are known, before the action, with the words after `--`.
+  void before_action(std::function<void(const std::vector<std::string>&)> check);
 
   /// For `main`, which keeps these words from the parser so that it cannot reinterpret them.
   void take_rest(std::vector<std::string> words);
@@ -47,6 +49,7 @@ class Command {
  private:
   CLI::App& app_;
   std::vector<std::string>* rest_ = nullptr;
+  std::vector<std::function<void(const std::vector<std::string>&)>> checks_;
 };
 
 }  // namespace heapwright::cli
