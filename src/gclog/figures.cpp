@@ -106,8 +106,7 @@ void add_waits(std::span<const Run> runs, Figures& figures) {
   }
   if (std::ranges::count(figures.collectors, Collector::kZgc) == 0) return;
   figures.allocation_stalls = Durations(std::move(allocation));
-  // Generational ZGC logs them only at debug level, so none may mean unknown.
-  if (!relocation.empty()) figures.relocation_stalls = Durations(std::move(relocation));
+  figures.relocation_stalls = Durations(std::move(relocation));
 }
 
 /// The most that pauses take of any window. Some worst window begins where a pause does.

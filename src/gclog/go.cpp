@@ -64,7 +64,7 @@ class GoParser final : public Parser {
       const auto start = in.decimal();
       if (!start || !in.take("s")) continue;
       // Up to the next record, which follows on the same line if this one was cut.
-      read_cycle(*number - 1, *start, Scanner(in.rest().substr(0, in.rest().find(" @"))));
+      read_cycle(*number - 1, *start, Scanner(in.rest().substr(0, in.rest().find('@'))));
       found = true;
     }
     return found;

@@ -337,9 +337,13 @@ class Jdk8Parser final : public Parser {
   /// With -XX:+PrintGCDetails, they follow the pause.
   void read_g1_sizes(std::string_view text) {
     Scanner in(text);
-    const auto eden = in.take("Eden:") ? in.occupancy() : std::nullopt;
-    const auto survivor = in.take("Survivors:") ? in.occupancy() : std::nullopt;
-    const auto heap = in.take("Heap:") ? in.occupancy() : std::nullopt;
+    const auto after = [&in](std::string_view label) {
+      in.take(label);
+      return in.occupancy();
+    };
+    const auto eden = after("Eden:");
+    const auto survivor = after("Survivors:");
+    const auto heap = after("Heap:");
     if (!eden || !survivor || !heap || run().pauses.empty() || !pauses_.empty()) return;
     Pause pause = run().pauses.back();
     if (pause.spaces.eden || !pause.is_collection()) return;  // They are those of a pause that was cut.

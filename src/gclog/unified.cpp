@@ -202,6 +202,7 @@ class Jvm {
     const std::optional<double> end = fragment_->see(line.stamp, id, phase.duration_ms.value_or(0));
     if (is_cycle) {
       read_zgc_cycle(id, phase, end);
+      if (text.ends_with("Aborted")) fragment_->complete(id);  // As it would be by its pauses, if logged.
     } else if (begins("Pause ")) {
       read_pause(id, phase, end, young ? " (Young)" : old ? " (Old)" : "");
     } else if (begins("Concurrent ")) {

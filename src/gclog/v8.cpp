@@ -17,6 +17,23 @@ std::optional<Bytes> read_megabytes(Scanner& in) {
   return number && *number < 1e9 ? std::optional(static_cast<Bytes>(*number * kMiB)) : std::nullopt;
 }
 
+/// Reads "4.0 (5.5) -> 4.1 (5.5) MB, 4.63 / 0.00 ms". Gives whether all of that is there.
+bool read_figures(Scanner& in, Pause& pause) {
+  const auto before = read_megabytes(in);
+  if (!before || !in.parenthesized() || !in.take("->")) return false;
+  const auto after = read_megabytes(in);
+  Scanner committed(in.parenthesized().value_or(""));
+  if (!after || !in.take("MB,")) return false;
+  if (in.take("pooled:")) in.seek("MB,");
+  const auto duration = in.decimal();
+  if (in.take("/")) in.decimal();
+  if (!duration || !in.take("ms")) return false;
+  pause.duration_ms = *duration;
+  pause.heap = Change{*before, *after};
+  pause.capacity = read_megabytes(committed);
+  return true;
+}
+
 /// Why it collected, without why it chose that collector.
 std::string_view read_cause(Scanner in) {
   std::string_view cause = in.take("[") ? in.until("]") : in.until(";[");
@@ -57,14 +74,8 @@ class V8Parser final : public Parser {
     if (!is_full && title != "Scavenge" && !title.starts_with("Minor Mark-")) return false;
     std::string name(title);
     while (const auto remark = in.parenthesized()) name.append(" (").append(*remark).append(")");
-    const auto before = read_megabytes(in);
-    const auto after = in.parenthesized() && in.take("->") ? read_megabytes(in) : std::nullopt;
-    Scanner committed(in.parenthesized().value_or(""));
-    const bool has_sizes = before && after && in.take("MB,");
-    if (in.take("pooled:")) in.seek("MB,");
-    const auto duration = has_sizes ? in.decimal() : std::nullopt;
-    if (in.take("/")) in.decimal();
-    const bool whole = duration && in.take("ms");
+    Pause pause{.kind = is_full ? PauseKind::kFull : PauseKind::kYoung};
+    const bool whole = read_figures(in, pause);
     if (!whole && isolate.empty()) return false;
 
     const Stamp stamp{.uptime_s = end_s};
@@ -76,7 +87,7 @@ class V8Parser final : public Parser {
       fragment->run.collector = Collector::kV8;
       fragment->evident = true;
     }
-    fragment->see(stamp, {}, whole ? *duration : 0);
+    fragment->see(stamp, {}, pause.duration_ms);
     if (!whole) {
       ++fragment->run.unfinished;
       return true;
@@ -87,13 +98,10 @@ class V8Parser final : public Parser {
       if (const auto ms = steps.duration_ms()) fragment->add_assist(*ms);
     }
     ++fragment->run.cycle_count;
-    fragment->add({.kind = is_full ? PauseKind::kFull : PauseKind::kYoung,
-                   .name = intern(name),
-                   .cause = read_cause(in),
-                   .start_s = shifted(end_s, -*duration),
-                   .duration_ms = *duration,
-                   .heap = Change{*before, *after},
-                   .capacity = read_megabytes(committed)});
+    pause.name = intern(name);
+    pause.cause = read_cause(in);
+    pause.start_s = shifted(end_s, -pause.duration_ms);
+    fragment->add(pause);
     return true;
   }
 

@@ -208,7 +208,9 @@ std::vector<std::pair<std::string, std::string>> log_facts(const GcLog& log) {
   }
   if (!windows.empty()) facts.emplace_back("At its worst", fmt::to_string(fmt::join(windows, ", ")));
   add("Allocation stalls", figures.allocation_stalls, described);
-  add("Relocation stalls", figures.relocation_stalls, described);
+  if (figures.relocation_stalls.value_or(Durations()).count > 0) {
+    add("Relocation stalls", figures.relocation_stalls, described);
+  }
   add(assist_label(figures), figures.assist_ms, format_span);
   add("Safepoints", figures.safepoints, [](const gclog::Safepoints& stops) {
     return fmt::format("{}, {} in all, the longest {}", format_count(stops.count),
