@@ -99,6 +99,16 @@ export function paintLevel(plot, value, label) {
  * @property {string} [group] charts of one group zoom together
  */
 
+/** @type {uPlot.Axis} As many as have room. */
+const powersOfTwo = {
+  splits(plot, _, min, max) {
+    const [first, last] = [Math.ceil(Math.log2(min)), Math.floor(Math.log2(max))];
+    const stride = Math.ceil((72 * (last - first + 1)) / plot.width) || 1;
+    return Array.from({ length: Math.floor((last - first) / stride) + 1 }, (_, step) => 2 ** (first + step * stride));
+  },
+  filter: (_, ticks) => ticks,
+};
+
 /**
  * @param {uPlot.Axis} axis
  * @returns {uPlot.Axis}
@@ -152,7 +162,7 @@ function options(spec, width) {
       },
       y: { range: typeof top === "number" ? [0, top] : (_, __, highest) => [0, top(highest ?? 0)] },
     },
-    axes: [themed({ size: 26, space: 72, ...spec.x }), themed({ size: 62, ...spec.y })],
+    axes: [themed({ size: 26, space: 72, ...(spec.logarithmic && powersOfTwo), ...spec.x }), themed({ size: 62, ...spec.y })],
     series: [{}, ...spec.series],
     hooks: {
       drawAxes: [(drawn) => spec.under?.(drawn)],

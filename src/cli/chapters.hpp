@@ -16,10 +16,9 @@ using ChapterWriter =
 // Each is in the file of its name under chapters/. It declares its options for `run` and `report`, and checks
 // them as they are parsed, so that a mistake does not cost a recording.
 ChapterWriter advice_chapter(Command& command);
-ChapterWriter curves_chapter(Command& command);
 ChapterWriter gclog_chapter(Command& command);
 ChapterWriter waste_chapter(Command& command);
 
-inline constexpr std::array kChapters{advice_chapter, waste_chapter, curves_chapter, gclog_chapter};
+inline constexpr std::array kChapters{advice_chapter, waste_chapter, gclog_chapter};
 
 }  // namespace heapwright::cli

@@ -16,8 +16,9 @@ struct ReplayPlan {
   /// It must outlive the parsing.
   void add_options(Command& command);
 
-  std::optional<std::vector<std::string>>
-      collectors;            ///< Unless the user chose, the size of the trace decides.
+  // Where the user does not choose these, the size of the trace decides.
+  std::optional<std::vector<std::string>> collectors;
+  std::optional<std::vector<std::string>> curves;
   Size heap{.multiple = 3};  ///< Semispace needs more than 2.
   std::vector<ChapterWriter> chapters;
 };

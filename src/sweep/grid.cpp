@@ -33,6 +33,12 @@ Config config_at(const Grid& grid, const Picks& picks) {
   return config;
 }
 
+Run for_totals(Run run) {
+  run.options.max_listed_collections = 0;
+  run.options.timeline = false;
+  return run;
+}
+
 class Expander {
  public:
   Expander(const Grid& grid, Sweep& sweep) : grid_(grid), sweep_(sweep) {}
@@ -78,7 +84,7 @@ class Expander {
     }
     if (!seen_.emplace(picks, heap).second) return;
 
-    Run run = run_at();
+    Run run = for_totals(run_at());
     for (std::size_t axis = 0; axis < picks.size(); ++axis) {
       run.choices.push_back(picks[axis] == kNoPick ? "" : grid_.axes[axis].choices[picks[axis]].text);
       used_.emplace(axis, picks[axis]);
@@ -115,15 +121,6 @@ std::vector<Size> parse_range(std::string_view text, std::size_t dots) {
   const bool counted = colon != std::string_view::npos;
   return heap_range(first, last,
                     counted ? parse_count(text.substr(colon + 1), 2, Grid::kMaxCombinations) : kUsualCount);
-}
-
-Sweep with_totals(Sweep sweep, const Subject& subject, const Resources& resources, const Progress& progress) {
-  for (Run& run : sweep.runs) {
-    run.options.max_listed_collections = 0;
-    run.options.timeline = false;
-  }
-  execute(subject, sweep.runs, resources, progress);
-  return sweep;
 }
 
 }  // namespace
@@ -230,23 +227,25 @@ Sweep run_grid(Subject subject, const Grid& grid, const Resources& resources, co
   Sweep sweep{.censuses = subject.censuses};
   for (const Axis& axis : grid.axes) sweep.flags.push_back(axis.flag);
   Expander(grid, sweep).expand();
-  return with_totals(std::move(sweep), subject, resources, progress);
+  execute(subject, sweep.runs, resources, progress);
+  return sweep;
 }
 
-Sweep usual_curves(const Subject& subject, std::span<const std::string> collectors,
-                   const Resources& resources, const Progress& progress) {
-  const Bytes peak = subject.censuses.at(sim::ObjectLayout::kTraced).peak_live_bytes;
-  Sweep sweep{.censuses = subject.censuses};
+std::vector<Run> usual_curves(std::span<const std::string> collectors, Bytes peak_live_bytes) {
+  std::vector<Run> runs;
   for (const std::string& collector : collectors) {
     std::vector<Size> heaps;
     if (sim::method_of({collector}) == sim::Method::kCompacting) {
-      heaps = heap_range({.multiple = collector == "semispace" ? 2.2 : 1.1}, {.multiple = 6}, 32);
+      heaps = heap_range({.multiple = 1.1}, {.multiple = 6}, 40);
+      // Each starts a tenth above its least heap, since the cost of a smaller one would dwarf the rest.
+      if (collector == "semispace")
+        std::erase_if(heaps, [](const Size& heap) { return heap.multiple < 2.2; });
     } else {
       for (const double multiple : {1.25, 1.5, 2.0, 3.0, 5.0}) heaps.push_back({.multiple = multiple});
     }
-    for (const Size& heap : heaps) sweep.runs.push_back({{collector, heap.resolve(peak)}});
+    for (const Size& heap : heaps) runs.push_back(for_totals({{collector, heap.resolve(peak_live_bytes)}}));
   }
-  return with_totals(std::move(sweep), subject, resources, progress);
+  return runs;
 }
 
 }  // namespace heapwright::sweep

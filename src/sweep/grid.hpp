@@ -61,9 +61,8 @@ struct Sweep {
 Sweep run_grid(Subject subject, const Grid& grid, const Resources& resources,
                const Progress& progress = no_progress);
 
-/// The time-space curves of collectors with their default tuning: at many sizes where a size costs next to
-/// nothing, and at five where it does not. `subject` has the census of the traced layout.
-Sweep usual_curves(const Subject& subject, std::span<const std::string> collectors,
-                   const Resources& resources, const Progress& progress = no_progress);
+/// The runs, yet to be executed, for the time-space curves of collectors with their default tuning: at many
+/// sizes where a size costs next to nothing, and at five where it does not.
+std::vector<Run> usual_curves(std::span<const std::string> collectors, Bytes peak_live_bytes);
 
 }  // namespace heapwright::sweep

@@ -12,6 +12,8 @@ namespace {
 // Costs are in replays. They only balance the work.
 constexpr double kLedgerCost = 0.3;
 constexpr double kSweepingCost = 0.2;
+/// Less work than this does not pay for a reading of the trace of its own.
+constexpr double kLeastCostOfAPass = 0.5;
 /// Past this, sharing a pass saves little more decoding, and still takes more memory.
 constexpr double kMostCostOfAPass = 4;
 /// Each collection in a pass wakes all of its compacting runs.
@@ -86,7 +88,8 @@ std::vector<Pass> pack(const std::vector<Pass>& units, std::size_t threads, doub
   const double turns =
       std::ceil(std::max(cost / kMostCostOfAPass, memory / room) / static_cast<double>(threads));
   const auto count = static_cast<std::size_t>(
-      std::min(turns * static_cast<double>(threads), static_cast<double>(units.size())));
+      std::min({turns * static_cast<double>(threads), std::ceil(cost / kLeastCostOfAPass),
+                static_cast<double>(units.size())}));
   std::vector<Pass> passes(count);
   for (const Pass& unit : units) {
     const auto fits = [&](const Pass& pass) {

@@ -7,8 +7,8 @@ test("the report has the curves that it is asked for, with the counts that sim g
     await page.click("#curves button:text('Collections')");
     const [semispace, immix] = await rows(page, "curves");
     assert.deepEqual([semispace[0], immix[0]], ["semispace", "immix"]);
-    const { collections } = JSON.parse(heapwright(..."sim shop.hwt --gc semispace --heap 2.2x --json".split(" ")).stdout);
-    assert.deepEqual(semispace.slice(1, 3), ["2.24 MB 2.20×", String(collections.length)]);
+    const { collections } = JSON.parse(heapwright(..."sim shop.hwt --gc semispace --heap 6x --json".split(" ")).stdout);
+    assert.deepEqual(semispace.slice(3), ["6.10 MB 6.00×", String(collections.length)]);
   }));
 
 test("a sweep's page plots each run, marks those that fail, and hides a curve on request", () =>

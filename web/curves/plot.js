@@ -88,7 +88,7 @@ export function curvesChart(curves, measure) {
       const stroke = () => color(colorOf(curve));
       return { stroke, width: 2, dash: dashOf(curve), points: { show: true, size: 5, fill: stroke } };
     }),
-    x: { ...bytesAxis, label: "Heap size", filter: (_, ticks) => ticks },
+    x: { ...bytesAxis, label: "Heap size" },
     y: measure.axis,
     logarithmic: least > 0 && most > 16 * least,
     span: [least / 1.08, most * 1.02 + 1],

@@ -6,7 +6,7 @@
 namespace heapwright::sim {
 
 std::size_t Ledger::position(ObjectId id) const {
-  if (raw(id) >= first_unbroken_) return entries_.size() - 1 - (allocated_.objects - raw(id));
+  if (raw(id) >= first_unbroken_) return young_position(id);
   const auto page = static_cast<std::size_t>(std::ranges::upper_bound(first_ids_, id) - first_ids_.begin());
   if (page == 0) return 0;
   const std::size_t first = (page - 1) * kPageSize;
@@ -26,9 +26,15 @@ bool Ledger::bury(ObjectId id) {
 }
 
 bool Ledger::drop_root(ObjectId id) {
-  const auto found = roots_.find(raw(id));
-  if (found == roots_.end()) return false;
-  if (--found->second == 0) roots_.erase(found);
+  if (raw(id) >= first_unbroken_) {
+    std::uint32_t& roots = entries_[young_position(id)].roots;
+    if (roots == 0) return false;
+    young_rooted_ -= --roots == 0 ? 1 : 0;
+    return true;
+  }
+  const auto found = old_roots_.find(raw(id));
+  if (found == old_roots_.end()) return false;
+  if (--found->second == 0) old_roots_.erase(found);
   return true;
 }
 
@@ -44,18 +50,19 @@ heap::Volume Ledger::live_older_than(ObjectId id) const {
 }
 
 void Ledger::drop_dead() {
-  std::erase_if(entries_, [](const Entry& entry) { return entry.size == 0; });
-  first_unbroken_ = allocated_.objects + 1;
-  limit_ = 2 * entries_.size() + kLeastRoom;
   first_ids_.clear();
   pages_.clear();
-  for (std::size_t index = 0; index < entries_.size(); ++index) {
-    if (index % kPageSize == 0) {
-      first_ids_.push_back(entries_[index].id);
-      pages_.emplace_back();
-    }
-    pages_.back() += {1, entries_[index].size};
+  std::size_t kept = 0;
+  for (Entry& entry : entries_) {
+    if (entry.roots != 0) old_roots_[raw(entry.id)] = std::exchange(entry.roots, 0);
+    if (entry.size == 0) continue;
+    note_on_page(entry, kept);
+    entries_[kept++] = entry;
   }
+  entries_.resize(kept);
+  young_rooted_ = 0;
+  first_unbroken_ = allocated_.objects + 1;
+  limit_ = 2 * kept + kLeastRoom;
 }
 
 }  // namespace heapwright::sim

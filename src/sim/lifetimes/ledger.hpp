@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "heapwright/base/huge_pages.hpp"
 #include "heapwright/heap/summary.hpp"
 #include "heapwright/trace/source.hpp"
 
@@ -19,12 +20,14 @@ class Ledger {
     ObjectId id{};
     Bytes size = 0;  ///< Zero once it is dead.
     std::uint32_t slots = 0;
+    std::uint32_t roots = 0;  ///< Until the dead are next dropped. After that, `old_roots_` has them.
   };
 
   /// Objects come in the order of their ids.
   void add(const Entry& object) {
     if (entries_.size() == limit_) drop_dead();
-    append(object);
+    note_on_page(object, entries_.size());
+    entries_.push_back(object);
     live_ += {1, object.size};
     live_slots_ += object.slots;
     allocated_ += {1, object.size};
@@ -32,7 +35,13 @@ class Ledger {
   /// False if it is not alive.
   bool bury(ObjectId id);
 
-  void add_root(ObjectId id) { ++roots_[raw(id)]; }
+  void add_root(ObjectId id) {
+    if (raw(id) < first_unbroken_) {
+      ++old_roots_[raw(id)];
+    } else if (entries_[young_position(id)].roots++ == 0) {
+      ++young_rooted_;
+    }
+  }
   /// False if it is not a root.
   bool drop_root(ObjectId id);
 
@@ -40,7 +49,7 @@ class Ledger {
   [[nodiscard]] const heap::Volume& live() const { return live_; }
   [[nodiscard]] std::uint64_t live_slots() const { return live_slots_; }
   /// Each counts once, however many roots hold it.
-  [[nodiscard]] std::uint64_t rooted_objects() const { return roots_.size(); }
+  [[nodiscard]] std::uint64_t rooted_objects() const { return young_rooted_ + old_roots_.size(); }
   [[nodiscard]] heap::Volume live_older_than(ObjectId id) const;
   /// Every live object and some dead ones, by id.
   [[nodiscard]] std::span<const Entry> entries() const { return entries_; }
@@ -49,21 +58,23 @@ class Ledger {
   static constexpr std::size_t kPageSize = 64;
   static constexpr std::size_t kLeastRoom = 1024;
 
-  void append(const Entry& object) {
-    if (entries_.size() % kPageSize == 0) {
+  void note_on_page(const Entry& object, std::size_t index) {
+    if (index % kPageSize == 0) {
       first_ids_.push_back(object.id);
       pages_.emplace_back();
     }
-    entries_.push_back(object);
     pages_.back() += {1, object.size};
   }
   void drop_dead();
+  [[nodiscard]] std::size_t young_position(ObjectId id) const {
+    return entries_.size() - 1 - (allocated_.objects - raw(id));
+  }
   /// The index of the first entry whose id is at least `id`, which has been allocated.
   [[nodiscard]] std::size_t position(ObjectId id) const;
 
-  std::vector<Entry> entries_;
+  HugeVector<Entry> entries_;
   std::size_t limit_ = kLeastRoom;
-  std::uint64_t first_unbroken_ = 1;  // Every id from this one on has an entry.
+  std::uint64_t first_unbroken_ = 1;  // Objects from this one on are young: each has an entry.
   // For each `kPageSize` entries.
   std::vector<ObjectId> first_ids_;
   std::vector<heap::Volume> pages_;
@@ -71,7 +82,8 @@ class Ledger {
   heap::Volume allocated_;
   heap::Volume live_;
   std::uint64_t live_slots_ = 0;
-  boost::unordered_flat_map<std::uint64_t, std::uint64_t> roots_;
+  std::uint64_t young_rooted_ = 0;
+  boost::unordered_flat_map<std::uint64_t, std::uint64_t> old_roots_;
 };
 
 }  // namespace heapwright::sim

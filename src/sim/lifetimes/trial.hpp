@@ -108,7 +108,7 @@ class SweepingTrial final : public Trial {
   void reclaim(Collection& collection) override;
 
   std::unique_ptr<Allocator> allocator_;
-  std::vector<Placed> objects_;  // By id.
+  HugeVector<Placed> objects_;  // By id.
 };
 
 }  // namespace heapwright::sim
