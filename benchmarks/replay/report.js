@@ -5,14 +5,15 @@ import { classPath, H2 } from "../subjects.js";
 const ROUNDS = Number(process.env.ROUNDS ?? 2);
 
 const java = ["java", "-Xmx256m", ...classPath("h2"), ...H2];
-const report = [HEAPWRIGHT, "report", scratch("run/trace.hwt"), "-o", scratch("report.html")];
-/** @type {[string, string[]][]} The first leaves the trace for the last ones. */
+/** @param {string} folder */
+const report = (folder) => [HEAPWRIGHT, "report", scratch(`${folder}/trace.hwt`), "-o", scratch("report.html")];
+/** @type {[string, string[]][]} The first two leave the traces for the others. */
 const cases = [
-  ["`run`", [HEAPWRIGHT, "run", "-o", scratch("run"), "--", ...java]],
+  ["`run`", [HEAPWRIGHT, "run", "-o", scratch("full"), "--", ...java]],
   ["`run --no-uses`", [HEAPWRIGHT, "run", "--no-uses", "-o", scratch("lean"), "--", ...java]],
-  ["`report` alone", report],
-  ["`report --gc none --curves none`", [...report, "--gc", "none", "--curves", "none"]],
-  ["`report --gc all`", [...report, "--gc", "all"]],
+  ["`report` alone", report("full")],
+  ["`report` of the trace without uses", report("lean")],
+  ["The same, with `--gc all`", [...report("lean"), "--gc", "all"]],
 ];
 const meters = cases.map(([, command], index) => metered(`memory-${index}`, command));
 const [plain, ...results] = fastest([java, ...meters.map(({ command }) => command)], ROUNDS);

@@ -204,8 +204,8 @@ std::string min_heap_text(const MinHeap& found) {
   facts.add({"Collector", found.options.config.options.collector});
   facts.add({"Peak live size", exact_size(peak)});
   if (const std::optional<Bytes> least = found.heap_bytes()) {
-    facts.add(
-        {"Minimum heap", fmt::format("{}, {} the peak", exact_size(*least), multiple_text(*least, peak))});
+    const std::string multiple = peak == 0 ? "" : fmt::format(", {} the peak", multiple_text(*least, peak));
+    facts.add({"Minimum heap", exact_size(*least) + multiple});
   }
   if (const std::optional<Bytes> below = found.failure_below())
     facts.add({"Runs out in", exact_size(*below)});
