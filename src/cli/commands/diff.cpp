@@ -1,7 +1,48 @@
+#include <fmt/core.h>
+
+#include <memory>
+
 #include "commands.hpp"
+#include "heapwright/report/regressions.hpp"
+#include "profile_flags.hpp"
+#include "runs.hpp"
 
 namespace heapwright::cli {
+namespace {
 
-Action diff(Command& /*command*/) { return {}; }
+struct DiffOptions {
+  std::string before;
+  std::string after;
+  profile::Filter filter;
+  std::size_t top = 15;
+  bool json = false;
+};
+
+int print_diff(const DiffOptions& options) {
+  const auto read = [&](const std::string& path) {
+    return read_run(path, options.filter, Needs::kWasteIfKnown).footprint;
+  };
+  const profile::Footprint before = read(options.before);
+  const profile::Footprint after = read(options.after);
+  fmt::print("{}",
+             options.json ? report::diff_json(before, after) : report::diff_text(before, after, options.top));
+  return kDone;
+}
+
+}  // namespace
+
+Action diff(Command& command) {
+  auto options = std::make_shared<DiffOptions>();
+  command.describe("Compare two runs' peak, allocation and waste, site by site",
+                   "heapwright diff main.hwt branch.hwt");
+  command.required("BEFORE", "FILE", options->before, "A trace, or a baseline from 'check --save'");
+  command.required("AFTER", "FILE", options->after, "Another");
+  add_filter_flags(command, options->filter);
+  command.parsed(
+      "--top", "N", [options](const std::string& count) { options->top = parse_count(count, 1); },
+      "How many sites to list (default: 15)");
+  command.flag("--json", options->json, "Print one JSON document, with every site");
+  return [options] { return print_diff(*options); };
+}
 
 }  // namespace heapwright::cli
