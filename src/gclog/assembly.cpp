@@ -39,7 +39,9 @@ std::optional<double> distance(const Fragment& chain, const Fragment& next) {
   if (next.run.from_start && !(next.run.format == Format::kJdk8 && born_together)) return {};
 
   if (chain.last_in_sequence && next.first_in_sequence) {
-    const bool encloses = *next.first_in_sequence + 1 == *chain.last_in_sequence;
+    const bool encloses = *next.first_in_sequence + 1 == *chain.last_in_sequence &&
+                          !chain.run.pauses.empty() && !next.run.pauses.empty() &&
+                          can_enclose(next.run.pauses.front(), chain.run.pauses.back());
     if (*next.first_in_sequence <= *chain.last_in_sequence && !encloses) return {};
   }
   if (next.greatest_id && (chain.greatest_id || chain.run.from_start)) {

@@ -103,6 +103,13 @@ class Fragments {
 /// Consumes the fragments.
 std::vector<Run> assemble_runs(std::deque<Fragment>& fragments);
 
+/// Up to JDK 12, Serial and CMS ran a full collection, with the next id, inside a young one that could not go
+/// ahead.
+inline bool can_enclose(const Pause& outer, const Pause& inner) {
+  return outer.kind == PauseKind::kYoung && inner.kind == PauseKind::kFull &&
+         inner.duration_ms <= outer.duration_ms;
+}
+
 inline std::optional<double> shifted(std::optional<double> time_s, double ms) {
   return time_s ? std::optional(*time_s + ms / 1000) : std::nullopt;
 }

@@ -126,6 +126,10 @@ bool ShenandoahCycles::read(std::string_view message, Fragment& fragment) {
     if (const auto ms = in.decimal()) fragment.add_assist(*ms);
     return true;
   }
+  if (in.take("Cancelling GC:") || in.take("Cancelling concurrent GC:")) {
+    fragment.run.collector = Collector::kShenandoah;
+    return true;
+  }
   if (!in.take("Trigger")) return false;
   in.parenthesized();
   if (!in.take(":")) return false;

@@ -42,7 +42,7 @@ class ExitSummary {
 /// Pieces Shenandoah's cycles together, since it logs only their triggers and phases.
 class ShenandoahCycles {
  public:
-  /// Whether the message is a trigger, or part of the account of pacing.
+  /// Whether the message is a trigger, a cancellation, or part of the account of pacing.
   bool read(std::string_view message, Fragment& fragment);
   /// Takes a phase whose title begins with "Concurrent ".
   void add(GcId id, const Phase& phase, std::optional<double> end_s, Fragment& fragment);

@@ -202,7 +202,7 @@ class Jdk8Parser final : public Parser {
     if (contains(text, "(concurrent mode failure)")) pause.cause = "Concurrent Mode Failure";
     if (inside == Bracket::kPause && contains(text, "(initial-mark)")) pauses_.back().starts_cycle = true;
 
-    const std::size_t arrow = text.rfind("->");
+    const std::size_t arrow = text.find("->");
     if (arrow == std::string_view::npos) return;
     const auto occupancy = Scanner(text.substr(text.find_last_of(" :", arrow) + 1)).occupancy();
     if (!occupancy) return;

@@ -290,7 +290,7 @@ class Jvm {
       if (run().collector != Collector::kG1) refine_heap(pause);
       details_ = {};
     }
-    if (pause.kind == PauseKind::kYoung && last_pause_ == id + 1) enclose_last_pause(pause);
+    if (last_pause_ == id + 1) enclose_last_pause(pause);
     if (pause.is_collection() || pause.name.starts_with("Init Mark")) fragment_->sequence(id);
     if (!fragment_->first_pause) fragment_->first_pause = id;
     last_pause_ = id;
@@ -298,10 +298,9 @@ class Jvm {
     fragment_->add(pause);
   }
 
-  /// Up to JDK 12, Serial and CMS ran a full collection inside the young one that could not go ahead.
   void enclose_last_pause(const Pause& outer) {
     Pause& inner = run().pauses.back();
-    if (inner.kind != PauseKind::kFull || inner.duration_ms > outer.duration_ms) return;
+    if (!can_enclose(outer, inner)) return;
     inner.nested = true;
     if (inner.heap && outer.heap) fragment_->samples.pop_back();
   }

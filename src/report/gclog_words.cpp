@@ -206,7 +206,7 @@ std::vector<std::pair<std::string, std::string>> log_facts(const GcLog& log) {
     windows.push_back(fmt::format("{:.0f}% of {:g} {}", std::floor(100 * share), ms < 1000 ? ms : ms / 1000,
                                   ms < 1000 ? "ms" : "s"));
   }
-  if (!windows.empty()) facts.emplace_back("At its worst", fmt::to_string(fmt::join(windows, ", ")));
+  if (!windows.empty()) facts.emplace_back("Least utilisation", fmt::to_string(fmt::join(windows, ", ")));
   add("Allocation stalls", figures.allocation_stalls, described);
   if (figures.relocation_stalls.value_or(Durations()).count > 0) {
     add("Relocation stalls", figures.relocation_stalls, described);
@@ -251,6 +251,12 @@ std::vector<std::string> log_findings(const GcLog& log) {
         "more heap or more threads to keep up.",
         format_span(stalls.total_ms), counted(stalls.count, "allocation stall")));
   }
+  if (figures.assist_ms > stopped_ms) {
+    found.push_back(
+        fmt::format("{} took {} from the program's threads, which is more than the pauses did and is not in "
+                    "the throughput.",
+                    assist_label(figures), format_span(*figures.assist_ms)));
+  }
   if (const Durations stops = fallbacks(log); stops.count > 0) {
     found.push_back(
         fmt::format("The heap filled before concurrent work could free it, which cost {} in {}. A larger "
@@ -258,7 +264,7 @@ std::vector<std::string> log_findings(const GcLog& log) {
                     format_span(stops.total_ms), counted(stops.count, "full or degenerated collection")));
   }
   if (figures.evacuation_failures > 0) {
-    found.push_back(fmt::format("{} could not move all their survivors (an evacuation or promotion failure).",
+    found.push_back(fmt::format("Evacuation or promotion failed in {}, for want of room for the survivors.",
                                 counted(figures.evacuation_failures, "pause")));
   }
   const auto add_cause = [&](std::string_view name, std::string_view advice) {

@@ -14,10 +14,10 @@ const WHOLE_STEPS = Array.from({ length: 30 }, (_, step) => [1, 2, 5][step % 3] 
 
 /** The colour and the label of each `gclog::PauseKind`. */
 const KINDS = [
-  ["live", "Young"],
-  ["occupied", "Mixed"],
-  ["gclog-full", "Full or degenerated"],
-  ...Array(3).fill(["gclog-step", "Step of a concurrent cycle"]),
+  ["live", "Young pause"],
+  ["occupied", "Mixed pause"],
+  ["gclog-full", "Full or degenerated pause"],
+  ...Array(3).fill(["gclog-step", "Pause in a concurrent cycle"]),
 ];
 
 /** @param {number} ms */
@@ -130,7 +130,7 @@ function marksChart(run, { count: total, x, ms, kind, label, labels }, noun, sty
     data: [x, ...colors.map((name) => ms.map((value, index) => (style(kind[index])[0] === name ? value : null)))],
     series: colors.map(dots),
     y: { values: (_, ticks) => ticks.map((tick) => (tick < 1000 ? `${+tick.toFixed(4)} ms` : `${tick / 1000} s`)) },
-    top: HEADROOM * Math.max(...ms) || 1,
+    top: (highest) => HEADROOM * highest || 1,
     tip: (index) => [
       duration(ms[index]),
       labels[label[index]] ?? style(kind[index])[1],
