@@ -104,7 +104,7 @@ const powersOfTwo = {
   splits(plot, _, min, max) {
     const [first, last] = [Math.ceil(Math.log2(min)), Math.floor(Math.log2(max))];
     const stride = Math.ceil((72 * (last - first + 1)) / plot.width) || 1;
-    return Array.from({ length: Math.floor((last - first) / stride) + 1 }, (_, step) => 2 ** (first + step * stride));
+    return Array.from({ length: Math.floor((last - first) / stride) + 1 }, (__, step) => 2 ** (first + step * stride));
   },
   filter: (_, ticks) => ticks,
 };
