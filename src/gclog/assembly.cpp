@@ -36,7 +36,8 @@ std::optional<double> distance(const Fragment& chain, const Fragment& next) {
   const std::optional<bool> born_together = same_birth(chain.last, next.first);
   if (born_together == false) return {};
   // JDK 8 repeats its banner in every file, so there the clocks overrule it.
-  if (next.run.from_start && !(next.run.format == Format::kJdk8 && born_together)) return {};
+  const bool goes_on = born_together && next.first.uptime_s > chain.last.uptime_s;
+  if (next.run.from_start && !(next.run.format == Format::kJdk8 && goes_on)) return {};
 
   if (chain.last_in_sequence && next.first_in_sequence) {
     const bool encloses = *next.first_in_sequence + 1 == *chain.last_in_sequence &&

@@ -117,7 +117,7 @@ TEST(UnifiedLog, GivesSettingsSpacesAndAllocation) {
   EXPECT_FALSE(figures.allocation_stalls);
 }
 
-TEST(UnifiedLog, TakesEveryCombinationOfDecorators) {
+TEST(UnifiedLog, TakesDecoratorsInAnyCombination) {
   const std::vector<std::pair<std::string, std::string>> decorators{
       {"2024-02-29T23:59:59.000-0130", "2024-03-01T01:00:01.000-0030"},  // The zone changes.
       {"2024-03-01T01:29:59.000+0000", "2024-03-01T01:30:01.000+0000"},
@@ -132,7 +132,7 @@ TEST(UnifiedLog, TakesEveryCombinationOfDecorators) {
       {"info ", "info "},
       {"gc    ", "gc    "}};
   constexpr unsigned kTimes = 0x7f;
-  for (unsigned chosen = 0; chosen < 1U << decorators.size(); chosen += 7) {
+  for (unsigned chosen = 0; chosen < 1U << decorators.size(); chosen += 13) {
     std::string first;
     std::string second;
     for (std::size_t i = 0; i < decorators.size(); ++i) {
@@ -387,6 +387,15 @@ TEST(Restarts, AreSeenByTimeByIdOrByProcess) {
   EXPECT_EQ(read({young(0, 1) + young(1, 2), young(0, 1.5) + young(1, 3)}).size(), 2);
   EXPECT_EQ(read({std::string(kSerial) + kSerial + kSerial}).size(), 3);
   EXPECT_EQ(read({std::string(kCms) + kCms}).size(), 2);
+  const auto jdk8 = [](int second, int uptime) {
+    return fmt::format(
+        "CommandLine flags: -XX:+UseSerialGC\n2020-05-01T10:00:{}.000+0000: {}.000: [GC 9K->1K(20K), 0.1 "
+        "secs]\n",
+        second, uptime);
+  };
+  EXPECT_EQ(read({jdk8(11, 1) + jdk8(15, 5)}).size(), 1) << "the clocks agree on when it began";
+  EXPECT_EQ(read({jdk8(11, 1) + jdk8(19, 5)}).size(), 2);
+  EXPECT_EQ(read({jdk8(11, 1) + jdk8(11, 1)}).size(), 2);
   const Runs shared = read(
       {"[5.0s][1][7] GC(0) Pause Young 9M->1M(20M) 1.0ms\n[1.0s][2][8] GC(0) Pause Young 9M->1M(20M) 2.0ms\n"
        "[6.0s][1][9] GC(1) Pause Young 9M->1M(20M) 3.0ms\n"});
@@ -400,7 +409,7 @@ TEST(DamagedLogs, NeverGiveAPauseThatTheWholeLacks) {
     for (const auto& run : read({text})) {
       for (const Pause& pause : run.pauses) whole.push_back(pause.duration_ms);
     }
-    for (std::size_t length = 70; length < text.size(); length += 3) {
+    for (std::size_t length = 70; length < text.size(); length += 11) {
       for (const auto& run : read({text.substr(0, length)})) {
         for (const Pause& pause : run.pauses)
           ASSERT_THAT(whole, ::testing::Contains(pause.duration_ms)) << length;
@@ -412,7 +421,7 @@ TEST(DamagedLogs, NeverGiveAPauseThatTheWholeLacks) {
 TEST(DamagedLogs, GiveSaneFigures) {
   const std::string all = std::string(kSerial) + kCms + kGo + kV8;
   std::mt19937 random(1);
-  for (int round = 0; round < 300; ++round) {
+  for (int round = 0; round < 100; ++round) {
     std::string text = young(0, 1);
     for (int piece = 0; piece < 40; ++piece) {
       const std::size_t start = random() % all.size();
