@@ -12,11 +12,9 @@
 namespace heapwright::report {
 namespace {
 
-using sweep::MinHeap;
-using sweep::Run;
-using sweep::Sweep;
-
-Bytes peak_of(const Sweep& sweep, const Run& run) { return sweep.censuses.at(run.layout).peak_live_bytes; }
+Bytes peak_of(const sweep::Sweep& sweep, const sweep::Run& run) {
+  return sweep.censuses.at(run.layout).peak_live_bytes;
+}
 
 std::optional<double> multiple_of(Bytes heap_bytes, Bytes peak) {
   if (peak == 0) return std::nullopt;
@@ -29,19 +27,19 @@ std::string multiple_text(Bytes heap_bytes, Bytes peak) {
 }
 
 /// Of the program and the collector, in the last level.
-std::uint64_t misses_of(const Run& run) {
+std::uint64_t misses_of(const sweep::Run& run) {
   return run.cache.levels.back().program.misses + run.cache.levels.back().collector.misses;
 }
 
-bool has_cache(const Sweep& sweep) { return !sweep.runs.empty() && sweep.runs.front().cache_options; }
+bool has_cache(const sweep::Sweep& sweep) { return !sweep.runs.empty() && sweep.runs.front().cache_options; }
 
-std::string outcome_text(const sim::Result& result) {
+std::string ending_cell(const sim::Result& result) {
   if (result.outcome == sim::Outcome::kOk) return result.verified ? "ok, verified" : "ok";
   return fmt::format("{} after {}", sim::kOutcomeNames[raw(result.outcome)],
                      format_bytes(result.allocated_bytes));
 }
 
-std::vector<std::string> figures_of(const Run& run) {
+std::vector<std::string> figures_of(const sweep::Run& run) {
   const sim::Totals& totals = run.result.totals;
   std::vector<std::string> cells{format_count(totals.minor_collections),
                                  format_count(totals.full_collections),
@@ -55,7 +53,7 @@ std::vector<std::string> figures_of(const Run& run) {
   return cells;
 }
 
-Json run_json(const Sweep& sweep, const Run& run) {
+Json sweep_run_json(const sweep::Sweep& sweep, const sweep::Run& run) {
   const sim::Result& result = run.result;
   Json choices = Json::object();
   for (std::size_t axis = 0; axis < sweep.flags.size(); ++axis) {
@@ -78,7 +76,7 @@ Json run_json(const Sweep& sweep, const Run& run) {
           {"cache", run.cache_options ? cache_json(run.cache) : Json()}};
 }
 
-Json csv_cells(const Sweep& sweep, const Run& run) {
+Json csv_cells(const sweep::Sweep& sweep, const sweep::Run& run) {
   Json cells{{"gc", run.result.collector}};
   for (std::size_t axis = 0; axis < sweep.flags.size(); ++axis) cells[sweep.flags[axis]] = run.choices[axis];
   cells.update({{"heap_bytes", run.result.heap_bytes},
@@ -93,7 +91,7 @@ Json csv_cells(const Sweep& sweep, const Run& run) {
   return cells;
 }
 
-Json point_json(const Run& run) {
+Json point_json(const sweep::Run& run) {
   const sim::Totals& totals = run.result.totals;
   Json point{{"heap", run.result.heap_bytes}};
   if (run.result.outcome != sim::Outcome::kOk) {
@@ -113,7 +111,7 @@ std::string exact_size(Bytes bytes) {
   return bytes < kKiB ? counted(bytes, "byte") : fmt::format("{} ({} bytes)", format_bytes(bytes), bytes);
 }
 
-std::string guarantee_of(const MinHeap& found) {
+std::string guarantee_of(const sweep::MinHeap& found) {
   if (found.exact) return "Exact: every smaller heap runs out, and every larger one is enough.";
   const std::optional<Bytes> least = found.heap_bytes();
   if (!least) return "No heap that was tried is enough, up to the limit of 1024 TB.";
@@ -141,7 +139,7 @@ std::string guarantee_of(const MinHeap& found) {
 
 }  // namespace
 
-std::string sweep_text(const Sweep& sweep) {
+std::string sweep_text(const sweep::Sweep& sweep) {
   std::vector<Column> columns{{"Collector", Align::kLeft}};
   for (const std::string& flag : sweep.flags) columns.push_back({"--" + flag, Align::kLeft});
   columns.insert(
@@ -152,13 +150,13 @@ std::string sweep_text(const Sweep& sweep) {
   columns.push_back({"Outcome", Align::kLeft});
 
   Table table(columns);
-  for (const Run& run : sweep.runs) {
+  for (const sweep::Run& run : sweep.runs) {
     std::vector<std::string> cells{run.result.collector};
     for (const std::string& choice : run.choices) cells.push_back(choice.empty() ? "-" : choice);
     cells.insert(cells.end(), {format_bytes(run.result.heap_bytes),
                                multiple_text(run.result.heap_bytes, peak_of(sweep, run))});
     std::ranges::move(figures_of(run), std::back_inserter(cells));
-    cells.push_back(outcome_text(run.result));
+    cells.push_back(ending_cell(run.result));
     table.add(std::move(cells));
   }
   return table.text() +
@@ -166,18 +164,18 @@ std::string sweep_text(const Sweep& sweep) {
          "barriers.\n";
 }
 
-std::string sweep_json(const Sweep& sweep) {
+std::string sweep_json(const sweep::Sweep& sweep) {
   Json runs = Json::array();
-  for (const Run& run : sweep.runs) runs.push_back(run_json(sweep, run));
+  for (const sweep::Run& run : sweep.runs) runs.push_back(sweep_run_json(sweep, run));
   return json_document(
       {{"costs_ns", sweep.runs.empty() ? Json() : costs_json(sweep.runs.front().options.costs)},
        {"runs", std::move(runs)},
        {"skipped", sweep.skipped}});
 }
 
-std::string sweep_csv(const Sweep& sweep) {
+std::string sweep_csv(const sweep::Sweep& sweep) {
   std::string text;
-  for (const Run& run : sweep.runs) {
+  for (const sweep::Run& run : sweep.runs) {
     const Json cells = csv_cells(sweep, run);
     if (text.empty()) text = csv_heading(cells);
     text += csv_row(cells, cells);
@@ -185,11 +183,11 @@ std::string sweep_csv(const Sweep& sweep) {
   return text;
 }
 
-Chapter curves_chapter(const Sweep& sweep) {
+Chapter curves_chapter(const sweep::Sweep& sweep) {
   if (sweep.runs.empty()) return {};
   Json curves = Json::array();
   std::map<std::string, std::size_t> places;
-  for (const Run& run : sweep.runs) {
+  for (const sweep::Run& run : sweep.runs) {
     const auto [place, added] = places.emplace(sweep.name_of(run), curves.size());
     if (added)
       curves.push_back({{"name", place->first}, {"peak", peak_of(sweep, run)}, {"points", Json::array()}});
@@ -198,7 +196,7 @@ Chapter curves_chapter(const Sweep& sweep) {
   return {"curves", curves.dump()};
 }
 
-std::string min_heap_text(const MinHeap& found) {
+std::string min_heap_text(const sweep::MinHeap& found) {
   const Bytes peak = found.census.peak_live_bytes;
   Table facts = Table::of_facts();
   facts.add({"Collector", found.options.config.options.collector});
@@ -219,7 +217,7 @@ std::string min_heap_text(const MinHeap& found) {
   return text;
 }
 
-std::string min_heap_json(const MinHeap& found) {
+std::string min_heap_json(const sweep::MinHeap& found) {
   Json trials = Json::array();
   for (const auto& [size, enough] : found.trials) {
     const sim::Outcome outcome = enough ? sim::Outcome::kOk : sim::Outcome::kOutOfMemory;
