@@ -101,7 +101,7 @@ function explorer(curves) {
     (index) => {
       measure = measures[index];
       draw();
-      const headings = ["Collector", "Least that finished", minor(measure.label), "Largest", minor(measure.label)];
+      const headings = ["Collector", "First point", minor(measure.label), "Last point", minor(measure.label)];
       const rows = curves.map((curve) => [names[curve.index], ...ends(curve, measure)]);
       summary.replaceChildren(table(headings, rows));
     },
