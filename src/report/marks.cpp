@@ -16,13 +16,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t kMaxName = 80;
+constexpr std::size_t kMaxHolders = 80;
 
 /// By line, in each file under its canonical path, so that one reached in two ways is patched once.
 using Notes = std::map<fs::path, std::map<std::uint32_t, std::string>>;
 
-std::string holders_text(const profile::Finding& finding) {
-  return shortened(fmt::to_string(fmt::join(finding.holders, " and ")), kMaxName);
+std::string holders_note(const profile::Finding& finding) {
+  return shortened(fmt::to_string(fmt::join(finding.holders, " and ")), kMaxHolders);
 }
 
 std::string finding_note(const profile::Finding& finding) {
@@ -31,7 +31,7 @@ std::string finding_note(const profile::Finding& finding) {
                   format_bytes(finding.average_saving));
   const bool is_kept =
       finding.kind == profile::FindingKind::kHeldTooLong || finding.kind == profile::FindingKind::kLeak;
-  if (is_kept && !finding.holders.empty()) note += ", kept by " + holders_text(finding);
+  if (is_kept && !finding.holders.empty()) note += ", kept by " + holders_note(finding);
   return note;
 }
 
@@ -51,7 +51,7 @@ void add_findings(const profile::Profile& profile, const profile::SourceTree& so
     const trace::Frame& release = finding.last_use_before;
     if (const auto file = sources.find(release); file && release.line > 0 && !finding.holders.empty()) {
       add_note(notes, *file, release.line,
-               fmt::format("{} can let go before this line", holders_text(finding)));
+               fmt::format("{} can let go before this line", holders_note(finding)));
     }
   }
 }

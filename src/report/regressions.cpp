@@ -31,7 +31,7 @@ constexpr std::array kHeadings{"At peak", "Allocated", "Waste"};
 /// Two recordings of one program differ a little, so a table leaves out changes under this share of a total.
 constexpr double kLeastWeight = 0.001;
 constexpr std::size_t kSitesBlamed = 5;
-constexpr std::size_t kMaxName = 100;
+constexpr std::size_t kMaxLabelPart = 100;
 
 Measures measures(bool has_waste) { return Measures(profile::kMeasures).first(has_waste ? 3 : 2); }
 
@@ -48,11 +48,11 @@ std::string growth_text(Bytes before, Bytes after) {
   return fmt::format("{} ({}{})", change_text(before, after), sign, share);
 }
 
-std::string site_text(const SiteChange& site) {
-  std::string text = shortened(site.class_name, kMaxName);
-  if (!site.frame.method.empty()) text += " in " + shortened(site.frame.method, kMaxName);
+std::string change_label(const SiteChange& site) {
+  std::string text = shortened(site.class_name, kMaxLabelPart);
+  if (!site.frame.method.empty()) text += " in " + shortened(site.frame.method, kMaxLabelPart);
   if (const std::string place = place_of(site.frame); !place.empty()) {
-    text += fmt::format(" ({})", shortened(place, kMaxName));
+    text += fmt::format(" ({})", shortened(place, kMaxLabelPart));
   }
   return text;
 }
@@ -126,7 +126,7 @@ std::string changes_text(std::vector<SiteChange> sites, Measures shown, std::siz
     std::vector<std::string> cells;
     for (const Measure measure : shown)
       cells.push_back(change_text(site.before[measure], site.after[measure]));
-    cells.push_back(site_text(site) + history_text(site));
+    cells.push_back(change_label(site) + history_text(site));
     table.add(cells);
   }
   if (sites.size() <= limit) return table.text();
@@ -142,13 +142,13 @@ Json amounts_json(const Amounts& amounts, bool has_waste) {
   return json;
 }
 
-Json run_json(const Footprint& run) {
+Json footprint_json(const Footprint& run) {
   Json json = amounts_json(run.total, run.has_waste);
   json["whole_run"] = profile::is_whole_run(run.ending);
   return json;
 }
 
-Json site_json(const std::string& class_name, const trace::Frame& frame) {
+Json named_json(const std::string& class_name, const trace::Frame& frame) {
   const auto known = [](const auto& value) {
     return value == std::decay_t<decltype(value)>() ? Json() : Json(value);
   };
@@ -185,9 +185,9 @@ std::string blame_text(const Checked& checked, const Comparison& comparison) {
   for (const SiteChange& site : sites) {
     if (comparison.baseline) {
       table.add(
-          {change_text(site.before[measure], site.after[measure]), site_text(site) + history_text(site)});
+          {change_text(site.before[measure], site.after[measure]), change_label(site) + history_text(site)});
     } else {
-      table.add({format_bytes(site.after[measure]), site_text(site)});
+      table.add({format_bytes(site.after[measure]), change_label(site)});
     }
   }
   return table.text();
@@ -243,15 +243,15 @@ std::string diff_text(const Footprint& before, const Footprint& after, std::size
 std::string diff_json(const Footprint& before, const Footprint& after) {
   Json sites = Json::array();
   for (const SiteChange& site : profile::compare_sites(before, after)) {
-    Json json = site_json(site.class_name, site.frame);
+    Json json = named_json(site.class_name, site.frame);
     json["line_before"] = site.line_before.value_or(0) == 0 ? Json() : Json(*site.line_before);
     json["status"] = site.gone ? "gone" : site.line_before ? "matched" : "new";
     json["before"] = amounts_json(site.before, before.has_waste);
     json["after"] = amounts_json(site.after, after.has_waste);
     sites.push_back(std::move(json));
   }
-  return json_document({{"before", run_json(before)},
-                        {"after", run_json(after)},
+  return json_document({{"before", footprint_json(before)},
+                        {"after", footprint_json(after)},
                         {"warnings", warnings(Named{"Before", before}, {"After", after})},
                         {"sites", std::move(sites)}});
 }
@@ -274,7 +274,7 @@ std::string check_json(const Checked& checked) {
   for (const Comparison& comparison : checked.verdict.comparisons) {
     Json sites = Json::array();
     for (const SiteChange& site : blamed(checked, comparison)) {
-      Json json = site_json(site.class_name, site.frame);
+      Json json = named_json(site.class_name, site.frame);
       json["bytes"] = site.after[comparison.measure];
       json["baseline_bytes"] = comparison.baseline ? Json(site.before[comparison.measure]) : Json();
       sites.push_back(std::move(json));
@@ -289,14 +289,14 @@ std::string check_json(const Checked& checked) {
   Json findings = Json::array();
   for (const profile::Finding& finding : checked.verdict.findings) {
     const profile::SiteProfile& site = checked.profile.sites[finding.site];
-    Json json = site_json(site.class_name, line_of(site));
+    Json json = named_json(site.class_name, line_of(site));
     json["kind"] = finding_id(finding.kind);
     json["text"] = finding_text(finding, checked.profile);
     findings.push_back(std::move(json));
   }
   return json_document({{"passed", checked.verdict.passed()},
-                        {"run", run_json(checked.run)},
-                        {"baseline", checked.baseline ? run_json(*checked.baseline) : Json()},
+                        {"run", footprint_json(checked.run)},
+                        {"baseline", checked.baseline ? footprint_json(*checked.baseline) : Json()},
                         {"budgets", std::move(budgets)},
                         {"findings", std::move(findings)},
                         {"warnings", warnings(checked)}});

@@ -43,7 +43,8 @@ constexpr std::array<Rule, 4> kRules{{
     {"HeldTooLong", "warning", "Objects stay reachable long after their last use.",
      "Clear the field or variable that keeps them, or remove them from their collection, after the last "
      "use."},
-    {"Leak", "error", "Objects that are not used again pile up for as long as the program runs.",
+    {"GrowingWithoutBound", "error",
+     "Objects that are not used again pile up for as long as the program runs.",
      "Bound the collection that keeps them, or remove them from it once they are done with."},
 }};
 

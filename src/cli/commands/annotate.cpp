@@ -24,7 +24,7 @@ struct AnnotateOptions {
 
 std::string outcome(const report::SourcePatch& patch, const std::string& output) {
   if (patch.text.empty()) {
-    return patch.marks == 0 ? "There is nothing to mark, so the patch is empty."
+    return patch.marks == 0 ? "No line is marked, so the patch is empty."
                             : "The sources have these marks already, so the patch is empty.";
   }
   const bool is_here = patch.folder == std::filesystem::current_path();
