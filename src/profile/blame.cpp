@@ -22,6 +22,7 @@ constexpr std::size_t kMaxSites = 5;
 constexpr Bytes kLeastSaving = 256 * kKiB;
 constexpr Bytes kLeastPartOfAverage = 50;
 constexpr Bytes kLeastPartOfPeak = 20;
+constexpr Bytes kLeastPartOfRun = 20;
 
 Bytes rounded(double bytes) { return static_cast<Bytes>(std::llround(std::max(bytes, 0.0))); }
 
@@ -192,7 +193,7 @@ class Blame {
     double steady = 0;
     for (const Cell* cell : cells) {
       const auto whole = static_cast<double>(site(*cell).tally.at_peak[cell->key.phase]);
-      const auto part = static_cast<double>(cell->at_peak);
+      const auto part = static_cast<double>(cell->credited_at_peak);
       if (evidence_.lives.timelines[cell->key.site].empty()) {
         steady += part;
       } else {
@@ -250,7 +251,8 @@ class Blame {
         std::max(kLeastSaving, average(profile_.total.waste.total(), profile_.clock) / kLeastPartOfAverage);
     const Bytes least_at_peak = std::max(kLeastSaving, profile_.total.at_peak.total() / kLeastPartOfPeak);
     Finding finding{.kind = kind, .average_saving = rounded(bytes(cells)), .growth = growth};
-    if (finding.average_saving < least_average && at_peak(cells) < least_at_peak) return;
+    // What is wasted for only a moment is no finding, even if that moment is the peak.
+    if (finding.average_saving < std::min(least_average, least_at_peak / kLeastPartOfRun)) return;
     finding.peak_saving = peak_saving(cells);
     if (finding.average_saving < least_average && finding.peak_saving < least_at_peak) return;
 

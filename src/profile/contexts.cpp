@@ -22,7 +22,7 @@ class FrameTable {
     std::vector<std::uint32_t> stack;
     for (FrameId id = site.frame; id != FrameId::kNone && stack.size() < kMaxDepth;
          id = catalog_.frames[id].caller) {
-      stack.push_back(index_of(id));
+      if (!catalog_.frames[id].method.empty()) stack.push_back(index_of(id));
     }
     if (stack.size() < 2 && site.application_frame != FrameId::kNone) {
       const std::uint32_t line = index_of(site.application_frame);

@@ -1,6 +1,7 @@
 #include "heapwright/profile/samples.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 namespace heapwright::profile {
 namespace {
@@ -64,7 +65,18 @@ void Samples::weigh() {
     totals.resize(std::max<std::size_t>(totals.size(), cell.key.site + 1));
     totals[cell.key.site][cell.key.phase] += cell.share;
   }
-  for (Cell& cell : cells) cell.share /= totals[cell.key.site][cell.key.phase];
+  boost::unordered_flat_map<std::tuple<SiteIndex, Phase, ChainId>, Cell*> usual;
+  for (Cell& cell : cells) {
+    cell.share /= totals[cell.key.site][cell.key.phase];
+    if (!cell.is_dead()) continue;
+    Cell*& largest = usual[{cell.key.site, cell.key.phase, cell.key.chain}];
+    if (largest == nullptr || cell.share > largest->share) largest = &cell;
+  }
+  for (Cell& cell : cells) {
+    const bool is_passing = cell.is_dead() && cell.sightings.empty();
+    (is_passing ? usual[{cell.key.site, cell.key.phase, cell.key.chain}] : &cell)->credited_at_peak +=
+        cell.at_peak;
+  }
 }
 
 }  // namespace heapwright::profile

@@ -55,6 +55,9 @@ class Samples {
     std::vector<Sighting> sightings;  ///< Without the peak's.
     Bytes at_peak = 0;
     Bytes last_use_at_peak = 0;
+    /// As a program ends, all its structures die into a few larger ones. So what has a holder only at the
+    /// peak is credited to the cell that otherwise has the same objects by the same chain.
+    Bytes credited_at_peak = 0;
     double share = 0;  ///< Of its site's waste in its phase.
 
     [[nodiscard]] bool is_dead() const { return key.role >= Role::kDead; }
@@ -62,7 +65,7 @@ class Samples {
 
   void add(const Snapshot& snapshot, const Retention& retention, const Lives& lives,
            const References& references, bool is_peak);
-  /// Sets each `share`, once all snapshots are in.
+  /// Sets each `share` and `credited_at_peak`, once all snapshots are in.
   void weigh();
 
   std::vector<Bytes> times;  ///< Of the snapshots, without the peak.

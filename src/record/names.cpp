@@ -23,24 +23,35 @@ Names::Names(const Notes& notes, const boost::unordered_flat_set<Identity>& virt
   }
 }
 
-std::uint32_t Names::callers_of_sample(const SiteNote& sample) const {
-  const std::string method = notes_.frame(sample.sample_of).method;
-  std::uint32_t frame = sample.caller;
-  while (frame != 0 && notes_.frame(frame).method != method) frame = notes_.sites.at(frame / 2).caller;
-  return notes_.sites.at(frame / 2).caller;
+FrameId Names::intern(const trace::Frame& frame) {
+  FrameId& id = frame_ids_[{frame.method, frame.file, frame.line, frame.application, frame.caller}];
+  if (id == FrameId::kNone) id = catalog_.frames.add(frame);
+  return id;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): the agent bounds the depth of a stack.
+// NOLINTBEGIN(misc-no-recursion): the agent bounds the depth of a stack.
+
+FrameId Names::callers_of(const SiteNote& sample) {
+  const std::string method = notes_.frame(sample.sample_of).method;
+  for (std::uint32_t site = sample.caller; site != 0;) {
+    const std::uint32_t caller = notes_.sites.at(site / 2).caller;
+    // A blank caller tells a stack of one frame from none.
+    if (notes_.frame(site).method == method) return caller == 0 ? intern({}) : frame(caller);
+    site = caller;
+  }
+  return FrameId::kNone;
+}
+
 FrameId Names::frame(std::uint32_t site) {
   FrameId& id = frames_.at(site / 2);
   if (id != FrameId::kNone || site == 0) return id;
   const SiteNote& note = notes_.sites[site / 2];
-  trace::Frame frame = notes_.frame(note.sample_of != 0 ? note.sample_of : site);
-  frame.caller = this->frame(note.sample_of != 0 ? callers_of_sample(note) : note.caller);
-  FrameId& same = frame_ids_[{frame.method, frame.file, frame.line, frame.application, frame.caller}];
-  if (same == FrameId::kNone) same = catalog_.frames.add(frame);
-  return id = same;
+  trace::Frame place = notes_.frame(note.sample_of != 0 ? note.sample_of : site);
+  place.caller = note.sample_of != 0 ? callers_of(note) : frame(note.caller);
+  return id = intern(place);
 }
+
+// NOLINTEND(misc-no-recursion)
 
 SiteId Names::site(ClassId type, std::uint32_t site, std::uint32_t caller) {
   LastSite& last = last_sites_.at(site / 2);

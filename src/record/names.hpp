@@ -40,7 +40,8 @@ class Names {
   };
 
   FrameId frame(std::uint32_t site);
-  [[nodiscard]] std::uint32_t callers_of_sample(const SiteNote& sample) const;
+  FrameId callers_of(const SiteNote& sample);
+  FrameId intern(const trace::Frame& frame);
 
   const Notes& notes_;
   const boost::unordered_flat_set<Identity>& virtual_threads_;

@@ -71,7 +71,7 @@ class Story : public CommandTest {
 };
 
 TEST_P(Story, HasTheSitesAndSizesOfTheSource) {
-  record("");
+  record("--stacks none");
   const Life& unused = life("app.Story$Unused");
   const trace::Site& site = catalog().sites[unused.birth.site()];
   EXPECT_EQ(catalog().frames[site.frame],
