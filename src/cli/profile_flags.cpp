@@ -5,6 +5,7 @@
 #include <boost/algorithm/string/trim.hpp>
 
 #include "heapwright/base/error.hpp"
+#include "heapwright/trace/read_ahead.hpp"
 #include "input.hpp"
 
 namespace heapwright::cli {
@@ -56,7 +57,7 @@ void SourceFlag::add_to(Command& command) {
 }
 
 profile::Profile profile_file(const std::filesystem::path& trace, const profile::Options& options) {
-  const trace::Opener open = open_trace(trace);
+  const trace::Opener open = trace::with_read_ahead(open_trace(trace));
   const heap::Summary summary = heap::summarize(open, ProgressBar("Reading").callback());
   if (const auto cause = profile::why_no_profile(summary.header)) fail("{}: {}", trace.string(), *cause);
   return profile::analyze(open, summary, options, ProgressBar("Profiling").callback());

@@ -13,6 +13,7 @@
 #include "heapwright/trace/arguments.hpp"
 #include "heapwright/trace/generator/generator.hpp"
 #include "heapwright/trace/memory.hpp"
+#include "heapwright/trace/read_ahead.hpp"
 #include "support/errors.hpp"
 
 namespace heapwright::profile {
@@ -458,9 +459,27 @@ TEST_F(Program, IsRefusedIfItUsesTheDead) {
   const ObjectId value = make(value_, 16);
   add(Event::death(thread_, value));
   use(value);
-  const trace::Opener open = [&](trace::Parts parts) { return trace_.open(parts); };
+  const trace::Opener open = trace::with_read_ahead([&](trace::Parts parts) { return trace_.open(parts); });
   EXPECT_THAT(testing::error_of([&] { analyze(open, heap::summarize(open), {}); }),
               HasSubstr("object 1 is already dead"));
+}
+
+TEST(ReadingAhead, GivesTheSameTraceAndPlaces) {
+  const auto generate = [](trace::Parts parts) { return trace::generate({.events = 100'000}, parts); };
+  const trace::Opener ahead = trace::with_read_ahead(generate);
+  const MemoryTrace plain = MemoryTrace::read(*generate(trace::kEverything));
+  const MemoryTrace read = MemoryTrace::read(*ahead(trace::kEverything));
+  EXPECT_TRUE(read.events == plain.events && read.catalog == plain.catalog);
+
+  const auto place_of_object = [](trace::Source& source) {
+    std::string place;
+    for_each_event(source, no_progress, [&](const Event& event) {
+      if (event.op == Op::kAllocate && raw(event.object) == 10'000) place = source.locate(event);
+    });
+    return place;
+  };
+  EXPECT_EQ(place_of_object(*ahead(trace::kGraph)), place_of_object(*generate(trace::kGraph)));
+  EXPECT_NE(place_of_object(*ahead(trace::kGraph)), "");
 }
 
 TEST(Arguments, ComeBackExactly) {

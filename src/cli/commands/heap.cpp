@@ -11,6 +11,7 @@
 #include "heapwright/report/waste_json.hpp"
 #include "heapwright/report/waste_text.hpp"
 #include "heapwright/report/words.hpp"
+#include "heapwright/trace/read_ahead.hpp"
 #include "input.hpp"
 #include "profile_flags.hpp"
 
@@ -70,7 +71,7 @@ When parse_at_time(const std::string& text) {
 
 int print_heap(const HeapOptions& options) {
   if (options.when.size() > 1) fail("--at and --at-time exclude each other");
-  const trace::Opener open = open_trace(options.trace);
+  const trace::Opener open = trace::with_read_ahead(open_trace(options.trace));
   const heap::Summary summary = heap::summarize(open, ProgressBar("Reading").callback());
   const Bytes time = options.when.empty() ? summary.peak.clock : options.when[0](open, summary);
   const profile::HeapView view =
