@@ -115,6 +115,9 @@ Spooled Recording::take_spooled() {
          request_.settings.delay_ms != 0 ? "--delay had passed" : "anything was recorded");
   }
   if (refusal) notes.warnings.push_back("Another JVM was refused: " + *refusal + ".");
+  if (!request_.settings.match.empty() && all.size() > 1) {
+    notes.warnings.push_back(fmt::format("{} JVMs fit --match, and the trace is of only one.", all.size()));
+  }
   if (!notes.stop && !stopped.empty()) notes.stop = "the disk took no more";
   std::error_code ignored;
   return {std::move(events), std::move(notes),          request_.settings,
