@@ -162,7 +162,7 @@ class Blame {
 
   static Bytes at_peak(const Cells& cells) {
     Bytes sum = 0;
-    for (const Cell* cell : cells) sum += cell->at_peak;
+    for (const Cell* cell : cells) sum += cell->credited_at_peak;
     return sum;
   }
 
@@ -261,10 +261,10 @@ class Blame {
     const SiteProfile& main = profile_.sites[finding.site];
     const References& references = evidence_.references;
     // What the JDK makes and keeps for itself is nothing that a user can fix.
-    if (!references.is_own(main.frame, main.application_frame) &&
-        std::ranges::none_of(owners, [&](Step owner) { return references.is_own(owner); })) {
+    const auto is_own = [&](Step owner) { return references.is_own(owner); };
+    if (!references.is_own(main.frame, main.application_frame) && std::ranges::none_of(owners, is_own))
       return;
-    }
+    if (std::ranges::any_of(owners, [&](Step owner) { return references.is_machinery(owner); })) return;
     const bool is_structure = kind == FindingKind::kLeak || kind == FindingKind::kHeldTooLong;
     const auto chain_of = [&](const Cell& cell) {
       return is_structure ? cell.key.head_chain : cell.key.chain;

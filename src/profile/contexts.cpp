@@ -10,7 +10,7 @@
 namespace heapwright::profile {
 namespace {
 
-constexpr std::size_t kMaxDepth = 256;
+constexpr std::size_t kMaxStackDepth = 256;
 
 class FrameTable {
  public:
@@ -20,7 +20,7 @@ class FrameTable {
   /// Outermost first.
   std::vector<std::uint32_t> stack_of(const trace::Site& site) {
     std::vector<std::uint32_t> stack;
-    for (FrameId id = site.frame; id != FrameId::kNone && stack.size() < kMaxDepth;
+    for (FrameId id = site.frame; id != FrameId::kNone && stack.size() < kMaxStackDepth;
          id = catalog_.frames[id].caller) {
       if (!catalog_.frames[id].method.empty()) stack.push_back(index_of(id));
     }

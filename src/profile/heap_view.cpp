@@ -11,9 +11,9 @@ namespace heapwright::profile {
 namespace {
 
 /// Deeper objects stay in the group above them.
-constexpr std::uint32_t kMaxDepth = 24;
+constexpr std::uint32_t kMaxTreeDepth = 24;
 constexpr Bytes kLeastPartOfHeap = 1000;
-constexpr std::size_t kMaxHolders = 100;
+constexpr std::size_t kMaxViewHolders = 100;
 
 /// The object's bytes, unless the filter leaves it out.
 Bytes counted_size(const Snapshot::Object& object, const Lives& lives) {
@@ -89,7 +89,7 @@ class GroupTree {
   Index find(Index parent, Step step, ClassId type, bool is_instance) {
     const std::uint32_t depth = groups_[parent].depth;
     // All the nodes of a list or a tree are one group.
-    if (depth == kMaxDepth || (parent != 0 && is_instance && groups_[parent].type == type)) return parent;
+    if (depth == kMaxTreeDepth || (parent != 0 && is_instance && groups_[parent].type == type)) return parent;
     const auto [found, added] =
         indexes_.try_emplace({parent, step, type}, static_cast<Index>(groups_.size()));
     if (added) groups_.push_back({parent, depth + 1, step, type});
@@ -127,7 +127,7 @@ std::vector<HeapView::Holder> holders_of(const Snapshot& snapshot, const Retenti
     site_ids[lives.site_indexes[raw(site)]] = site;
   }
   std::vector<HeapView::Holder> holders;
-  for (const auto& [owners, size] : greatest(bytes, kMaxHolders)) {
+  for (const auto& [owners, size] : greatest(bytes, kMaxViewHolders)) {
     const Kept& entry = kept[owners];
     const auto& [type, frame, application_frame] =
         lives.catalog.sites[site_ids[key_of_greatest(entry.sites)]];

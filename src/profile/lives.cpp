@@ -117,17 +117,25 @@ class LifePass {
         bands_(summary.total.allocated.bytes),
         moments_(clocks_of(summary.timeline)),
         snapshots_({snapshots.begin(), snapshots.end()}) {
-    constexpr Bytes kLeastPartOfPeak = 1000;
+    constexpr Bytes kLeastPartForTimeline = 1000;
     lives_.timelines.resize(summary.sites.size());
     for (std::size_t site = 0; site < summary.sites.size() && options.retention; ++site) {
-      if (summary.sites[site].usage.live_at_peak.bytes > summary.peak.live_bytes / kLeastPartOfPeak) {
+      if (summary.sites[site].usage.live_at_peak.bytes > summary.peak.live_bytes / kLeastPartForTimeline) {
         lives_.timelines[site].resize(summary.timeline.size() + 1);
       }
     }
   }
 
   Lives run(const Progress& progress) {
-    trace::for_each_event(source_, progress, [this](const Event& event) { take(event); });
+    const bool is_large = summary_.total.live_at_peak.objects > kObjectsInCache;
+    for (auto batch = source_.next(); !batch.empty(); batch = source_.next()) {
+      for (std::size_t index = 0; index < batch.size(); ++index) {
+        if (is_large && index + 2 * kLead < batch.size())
+          prefetch(batch[index + kLead], batch[index + 2 * kLead]);
+        take(batch[index]);
+      }
+      progress(source_.fraction());
+    }
     snapshots_.advance(Uses::kNever);
     for (Slot slot = 1; slot < births_.size(); ++slot) {
       if (births_[slot].id != ObjectId::kNull) account(births_[slot], uses_[slot]);
@@ -147,12 +155,22 @@ class LifePass {
  private:
   using Slot = std::uint32_t;
 
+  static constexpr std::uint64_t kObjectsInCache = 100'000;
+  static constexpr std::size_t kLead = 8;
+
   struct Birth {
     ObjectId id{};
     Bytes clock = 0;
     Bytes size = 0;
     SiteId site{};
   };
+
+  void prefetch(const Event& near, const Event& far) const {
+    slots_.prefetch(raw(far.object));
+    const Slot slot = slots_.get(raw(near.object));
+    __builtin_prefetch(&uses_[slot]);
+    __builtin_prefetch(&births_[near.op == Op::kDeath ? slot : 0]);
+  }
 
   void take(const Event& event) {
     constexpr unsigned kUsingOps = 1U << raw(Op::kStore) | 1U << raw(Op::kCopy) | 1U << raw(Op::kLoad) |

@@ -86,7 +86,7 @@ struct SiteShare {
 };
 
 /// A field or a root, with the dead structures that it keeps alive: objects that will not be used again, and
-/// dominate none that will. Figures are estimated from the snapshots, but `at_peak` is exact.
+/// dominate none that will. Figures are estimated from the snapshots.
 struct Holder {
   /// Such as "Cache.entries". If there are several, all must let go.
   std::vector<std::string> references;

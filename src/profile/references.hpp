@@ -35,6 +35,8 @@ class References {
   [[nodiscard]] const std::string& name(Step step) const { return steps_[raw(step)].name; }
   /// Whether the application's own code can clear it.
   [[nodiscard]] bool is_own(Step step) const { return steps_[raw(step)].own; }
+  /// Whether it is the class loaders', which any `Class` leads to, and which no application can clear.
+  [[nodiscard]] bool is_machinery(Step step) const { return steps_[raw(step)].machinery; }
   /// Whether the site's objects are made for the application.
   [[nodiscard]] bool is_own(const trace::Frame& frame, const trace::Frame& application_frame) const {
     return !application_frame.method.empty() || (!has_application_ && !is_platform(frame.method));
@@ -48,6 +50,7 @@ class References {
     std::string name;
     bool own = false;
     bool is_local = false;  // A root that is named after its object.
+    bool machinery = false;
     /// For a link between objects of one class, what chains have in its place: one step for all such links of
     /// an application's class, and `kNone` within the JDK's collections.
     std::optional<Step> in_chains;

@@ -37,7 +37,9 @@ Retention::Retention(const Snapshot& snapshot, References& references)
 
   std::vector<Step> owner(size);
   const auto owner_of = [&](Node source, Step step) {
-    return source == 0 || (needed[source] && references.is_own(step)) ? step : owner[source];
+    return source == 0 || (needed[source] && (references.is_own(step) || references.is_machinery(step)))
+               ? step
+               : owner[source];
   };
   for (Node node = 1; node < size; ++node) {
     const Snapshot::Object& object = snapshot.objects[node];

@@ -15,7 +15,8 @@ using Owners = std::array<Step, 4>;
 ///
 /// An object is *dead* if neither it nor any that it dominates will be used again. A dead object whose
 /// dominator is not dead is the *head* of a dead structure. The *owner* of a reference is the last field of
-/// the application on the path to it, or else the root, not counting those of dead objects.
+/// the application or of the class loaders on the path to it, or else the root, not counting those of dead
+/// objects.
 struct Retention {
   Retention(const Snapshot& snapshot, References& references);
 

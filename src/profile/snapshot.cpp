@@ -151,9 +151,10 @@ class Search {
   using Handle = ShadowHeap::Handle;
 
   // Roots are searched from in waves. Each stack root has its own, by its object's id.
-  static constexpr std::uint64_t kOwnStatics = 0;
+  static constexpr std::uint64_t kFirst = 0;
   static constexpr std::uint64_t kLasting = 1;
   static constexpr std::uint64_t kStacks = 2;
+  static constexpr std::uint32_t kLead = 8;
 
   struct Root {
     std::uint64_t wave;
@@ -167,7 +168,7 @@ class Search {
       const Handle handle = heap_.statics[field];
       if (heap_.objects[handle].survivor == nullptr) continue;
       const Step step = references_.of_static(StaticId{field});
-      roots.push_back({references_.is_own(step) ? kOwnStatics : kLasting, handle, step});
+      roots.push_back({references_.is_own(step) ? kFirst : kLasting, handle, step});
     }
     for (Handle handle = 1; handle < heap_.objects.size(); ++handle) {
       const ShadowHeap::Object& object = heap_.objects[handle];
@@ -175,8 +176,12 @@ class Search {
            {RootKind::kVm, RootKind::kJni, RootKind::kStatic, RootKind::kStack, RootKind::kInferred}) {
         if (object.roots[raw(kind)] == 0 || object.survivor == nullptr) continue;
         const bool passing = kind == RootKind::kStack || kind == RootKind::kInferred;
-        roots.push_back({passing ? kStacks + raw(object.survivor->id) : kLasting, handle,
-                         references_.of_root(kind, object.site)});
+        // Or else all that the class loaders keep would seem to hang off any field that names a class.
+        const bool is_mirror = catalog_.class_of(object.site).name == "java.lang.Class";
+        roots.push_back({passing     ? kStacks + raw(object.survivor->id)
+                         : is_mirror ? kFirst
+                                     : kLasting,
+                         handle, references_.of_root(kind, object.site)});
       }
     }
     std::ranges::stable_sort(roots, {}, &Root::wave);
@@ -196,11 +201,19 @@ class Search {
   void scan() {
     heap::Digraph& graph = snapshot_.graph;
     for (Node node = graph.size(); node < handles_.size(); ++node) {
+      // The queue tells what is next, and most of the time would otherwise go on waiting for it.
+      if (node + 2 * kLead < handles_.size()) {
+        __builtin_prefetch(heap_.objects[handles_[node + 2 * kLead]].slots);
+        const ShadowHeap::Object& soon = heap_.objects[handles_[node + kLead]];
+        for (const Handle target : std::span(soon.slots, std::min(soon.slot_count, kLead)))
+          __builtin_prefetch(&heap_.objects[target]);
+      }
       const ShadowHeap::Object& object = heap_.objects[handles_[node]];
       const ClassId type = catalog_.sites[object.site].type;
       for (std::uint32_t slot = 0; slot < object.slot_count; ++slot) {
         const Handle target = object.slots[slot];
-        if (heap_.objects[target].survivor == nullptr) continue;
+        if (slot + kLead < object.slot_count) __builtin_prefetch(&heap_.objects[object.slots[slot + kLead]]);
+        if (nodes_[target] == 0 && heap_.objects[target].survivor == nullptr) continue;
         const Step step = references_.of_slot(type, slot);
         if (step == Step::kNone) continue;
         graph.targets.push_back(reach(target, node, step));

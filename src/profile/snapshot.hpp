@@ -26,8 +26,8 @@ struct Snapshot {
     Bytes birth = 0;
     Bytes last_use = 0;
     SiteId site{};
-    /// The last edge of a shortest path. The application's static fields are searched first, then the other
-    /// lasting roots, and then the stacks.
+    /// The last edge of a shortest path. The application's static fields and the classes are searched first,
+    /// then the other lasting roots, and then the stacks.
     Node parent = 0;
     Step step{};
     Phase phase = Phase::kUse;

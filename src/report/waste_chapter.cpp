@@ -14,14 +14,13 @@ namespace {
 using profile::Area;
 using profile::Profile;
 
-constexpr std::size_t kMaxBytes = 400'000;
-constexpr std::size_t kMaxName = 200;
+constexpr std::size_t kMaxWasteBytes = 400'000;
 
-std::string name(std::string_view text) { return shortened(text, kMaxName); }
+std::string shown(std::string_view text) { return shortened(text, kMaxNameShown); }
 
-Json frame_json(const trace::Frame& frame) {
+Json short_frame(const trace::Frame& frame) {
   return frame.method.empty() ? Json()
-                              : Json{{"method", name(frame.method)}, {"place", name(place_of(frame))}};
+                              : Json{{"method", shown(frame.method)}, {"place", shown(place_of(frame))}};
 }
 
 /// The contexts as one tree of methods, with the class allocated at each leaf.
@@ -102,7 +101,7 @@ class ChapterData {
   [[nodiscard]] Json code(const trace::Frame& frame, std::uint32_t margin) const {
     Json lines = Json::array();
     for (const auto& [number, text] : sources_.excerpt(frame, margin)) {
-      lines.push_back({{"number", number}, {"text", name(text)}, {"marked", number == frame.line}});
+      lines.push_back({{"number", number}, {"text", shown(text)}, {"marked", number == frame.line}});
     }
     return lines;
   }
@@ -159,9 +158,9 @@ class ChapterData {
     for (std::size_t index = 0; index < chosen.size(); ++index) {
       if (!chosen[index]) continue;
       const profile::SiteProfile& site = profile_.sites[index];
-      rows.push_back({{"class", name(site.class_name)},
-                      {"frame", frame_json(site.frame)},
-                      {"caller", line_of(site) == site.frame ? Json() : frame_json(site.application_frame)},
+      rows.push_back({{"class", shown(site.class_name)},
+                      {"frame", short_frame(site.frame)},
+                      {"caller", line_of(site) == site.frame ? Json() : short_frame(site.application_frame)},
                       {"chain", site.kept_by.empty() ? "" : chain_text(site.kept_by[0].chain)},
                       {"code", code(line_of(site), 0)},
                       {"phases", averages(site.tally.waste)},
@@ -187,7 +186,7 @@ class ChapterData {
       stack.pop_back();
       if (width(node) <= too_narrow) continue;
       const std::size_t number = numbers.try_emplace(node.name, numbers.size()).first->second;
-      if (number == names.size()) names.push_back(name(node.name));
+      if (number == names.size()) names.push_back(shown(node.name));
       nodes.push_back({node.depth, number, node.kind, mean(node.waste.lag), mean(node.waste.drag),
                        mean(node.waste.unused)});
       for (auto child = node.children.rbegin(); child != node.children.rend(); ++child)
@@ -206,8 +205,8 @@ class ChapterData {
     for (const profile::HeapView::Group& group : groups) {
       if (group.retained.total() <= too_small) continue;
       rows.push_back({{"depth", group.depth},
-                      {"reference", name(reference_text(group))},
-                      {"class", name(group.class_name)},
+                      {"reference", shown(reference_text(group))},
+                      {"class", shown(group.class_name)},
                       {"objects", group.objects},
                       {"bytes", group.retained.total()},
                       {"wasted", group.retained.wasted()}});
@@ -220,7 +219,7 @@ class ChapterData {
   FlameGraph flame_;
 };
 
-std::vector<std::string> key_points_of(const Profile& profile) {
+std::vector<std::string> waste_points(const Profile& profile) {
   const Bytes live = profile::average(profile.total.waste.total(), profile.clock);
   const Bytes wasted = profile::average(profile.total.waste.wasted(), profile.clock);
   if (live == 0) return {};
@@ -244,8 +243,9 @@ Chapter waste_chapter(const Profile& profile, const profile::SourceTree& sources
   for (std::size_t rows = 100;; rows = rows * 2 / 3) {
     std::string text = data.json(rows).dump(-1, ' ', false, Json::error_handler_t::replace);
     // The page spells each '<' with six characters.
-    if (text.size() + 5 * static_cast<std::size_t>(std::ranges::count(text, '<')) <= kMaxBytes || rows == 0) {
-      return {"waste", std::move(text), key_points_of(profile)};
+    if (text.size() + 5 * static_cast<std::size_t>(std::ranges::count(text, '<')) <= kMaxWasteBytes ||
+        rows == 0) {
+      return {"waste", std::move(text), waste_points(profile)};
     }
   }
 }

@@ -50,13 +50,13 @@ Json phases_json(const profile::Phases<Amount>& phases) {
 }
 
 template <typename Entry, typename Convert>
-Json list(const std::vector<Entry>& entries, Convert convert) {
+Json array_of(const std::vector<Entry>& entries, Convert convert) {
   Json json = Json::array();
   for (const Entry& entry : entries) json.push_back(convert(entry));
   return json;
 }
 
-Json merged(Json first, const Json& second) {
+Json joined_members(Json first, const Json& second) {
   first.update(second);
   return first;
 }
@@ -68,7 +68,7 @@ Json place_json(const trace::Frame& frame) {
           {"line", frame.line == 0 ? Json() : Json(frame.line)}};
 }
 
-Json frame_json(const trace::Frame& frame) { return frame.method.empty() ? Json() : place_json(frame); }
+Json frame_or_null(const trace::Frame& frame) { return frame.method.empty() ? Json() : place_json(frame); }
 
 Json tally_json(const profile::Tally& tally) {
   Json json{{"objects", tally.allocated.objects}, {"bytes", tally.allocated.bytes}};
@@ -79,14 +79,14 @@ Json tally_json(const profile::Tally& tally) {
 }
 
 Json chains_json(const std::vector<profile::KeptBy>& chains) {
-  return list(chains, [](const profile::KeptBy& kept) {
+  return array_of(chains, [](const profile::KeptBy& kept) {
     return Json{{"chain", kept.chain}, {"average_bytes", kept.bytes}};
   });
 }
 
-Json site_json(const profile::SiteProfile& site) {
-  Json json = merged({{"class", site.class_name}}, place_json(site.frame));
-  json["application_frame"] = frame_json(site.application_frame);
+Json waste_site_json(const profile::SiteProfile& site) {
+  Json json = joined_members({{"class", site.class_name}}, place_json(site.frame));
+  json["application_frame"] = frame_or_null(site.application_frame);
   json.update(tally_json(site.tally));
   json["kept_by"] = chains_json(site.kept_by);
   return json;
@@ -95,16 +95,16 @@ Json site_json(const profile::SiteProfile& site) {
 Json finding_json(const profile::Finding& finding, const Profile& profile) {
   const profile::SiteProfile& site = profile.sites[finding.site];
   const Json what{{"kind", finding_id(finding.kind)}, {"site", finding.site}, {"class", site.class_name}};
-  return merged(merged(what, place_json(line_of(site))),
-                {{"average_saving_bytes", finding.average_saving},
-                 {"peak_saving_bytes", finding.peak_saving},
-                 {"holders", finding.holders},
-                 {"kept_by", finding.kept_by},
-                 {"growth", finding.growth},
-                 {"last_use_after", frame_json(finding.last_use_after)},
-                 {"last_use_before", frame_json(finding.last_use_before)},
-                 {"message", finding_text(finding, profile)},
-                 {"advice", finding_advice(finding)}});
+  return joined_members(joined_members(what, place_json(line_of(site))),
+                        {{"average_saving_bytes", finding.average_saving},
+                         {"peak_saving_bytes", finding.peak_saving},
+                         {"holders", finding.holders},
+                         {"kept_by", finding.kept_by},
+                         {"growth", finding.growth},
+                         {"last_use_after", frame_or_null(finding.last_use_after)},
+                         {"last_use_before", frame_or_null(finding.last_use_before)},
+                         {"message", finding_text(finding, profile)},
+                         {"advice", finding_advice(finding)}});
 }
 
 Json holder_json(const profile::Holder& holder) {
@@ -115,26 +115,26 @@ Json holder_json(const profile::Holder& holder) {
           {"average_bytes", holder.bytes},
           {"bytes_at_peak", holder.at_peak},
           {"kept_by", chains_json(holder.kept_by)},
-          {"sites", list(holder.sites, share)}};
+          {"sites", array_of(holder.sites, share)}};
 }
 
 Json object_json(const profile::ObjectProfile& object) {
-  return merged({{"id", raw(object.id)},
-                 {"site", object.site},
-                 {"bytes", object.size},
-                 {"birth", object.birth},
-                 {"first_use", or_null(object.first_use)},
-                 {"last_use", or_null(object.last_use)},
-                 {"death", object.death}},
-                phases_json(object.waste));
+  return joined_members({{"id", raw(object.id)},
+                         {"site", object.site},
+                         {"bytes", object.size},
+                         {"birth", object.birth},
+                         {"first_use", or_null(object.first_use)},
+                         {"last_use", or_null(object.last_use)},
+                         {"death", object.death}},
+                        phases_json(object.waste));
 }
 
 Json context_json(const profile::Context& context) {
-  return merged({{"site", context.site},
-                 {"frames", context.frames},
-                 {"objects", context.allocated.objects},
-                 {"bytes", context.allocated.bytes}},
-                phases_json(context.waste));
+  return joined_members({{"site", context.site},
+                         {"frames", context.frames},
+                         {"objects", context.allocated.objects},
+                         {"bytes", context.allocated.bytes}},
+                        phases_json(context.waste));
 }
 
 }  // namespace
@@ -144,7 +144,7 @@ std::string profile_json(const Profile& profile) {
   Json bands{{"width_bytes", profile.band_width}};
   for (const profile::Phase phase : profile::kPhases) {
     average[phase] = profile::average(profile.total.waste[phase], profile.clock);
-    bands[kPhaseKeys.at(raw(phase))] = list(profile.bands, [&](const auto& band) { return band[phase]; });
+    bands[kPhaseKeys.at(raw(phase))] = array_of(profile.bands, [&](const auto& band) { return band[phase]; });
   }
   Json json = tally_json(profile.total);
   json["average_bytes"] = phases_json(average);
@@ -154,18 +154,19 @@ std::string profile_json(const Profile& profile) {
   json["warnings"] = caveats(profile.ending);
   json["snapshots"] = profile.snapshots;
   json["findings"] =
-      list(profile.findings, [&](const auto& finding) { return finding_json(finding, profile); });
-  json["holders"] = list(profile.holders, holder_json);
-  json["sites"] = list(profile.sites, site_json);
-  json["classes"] = list(profile.classes, [](const auto& type) {
-    return merged({{"name", type.name}}, tally_json(type.tally));
+      array_of(profile.findings, [&](const auto& finding) { return finding_json(finding, profile); });
+  json["holders"] = array_of(profile.holders, holder_json);
+  json["sites"] = array_of(profile.sites, waste_site_json);
+  json["classes"] = array_of(profile.classes, [](const auto& type) {
+    return joined_members({{"name", type.name}}, tally_json(type.tally));
   });
-  json["lines"] = list(profile.lines, [](const profile::LineProfile& line) {
-    return merged(merged(place_json(line.frame), {{"class", line.main_class}}), tally_json(line.tally));
+  json["lines"] = array_of(profile.lines, [](const profile::LineProfile& line) {
+    return joined_members(joined_members(place_json(line.frame), {{"class", line.main_class}}),
+                          tally_json(line.tally));
   });
-  json["top_objects"] = list(profile.objects, object_json);
-  json["contexts"] = list(profile.contexts, context_json);
-  json["frames"] = list(profile.frames, place_json);
+  json["top_objects"] = array_of(profile.objects, object_json);
+  json["contexts"] = array_of(profile.contexts, context_json);
+  json["frames"] = array_of(profile.frames, place_json);
   json["bands"] = std::move(bands);
   return with_exact_areas(json_document(json));
 }
@@ -184,12 +185,12 @@ std::string heap_view_json(const profile::HeapView& view) {
                 {"phases", phases(it.retained)}};
   };
   const auto holder = [](const View::Holder& it) {
-    return merged({{"references", it.references},
-                   {"objects", it.kept.objects},
-                   {"bytes", it.kept.bytes},
-                   {"kept_by", it.kept_by},
-                   {"class", it.class_name}},
-                  place_json(it.line));
+    return joined_members({{"references", it.references},
+                           {"objects", it.kept.objects},
+                           {"bytes", it.kept.bytes},
+                           {"kept_by", it.kept_by},
+                           {"class", it.class_name}},
+                          place_json(it.line));
   };
   const auto type = [&](const View::Class& it) {
     return Json{{"name", it.name},
@@ -201,9 +202,9 @@ std::string heap_view_json(const profile::HeapView& view) {
                         {"live_objects", view.objects},
                         {"live_bytes", view.bytes.total()},
                         {"phases", phases(view.bytes)},
-                        {"tree", list(view.tree, group)},
-                        {"holders", list(view.holders, holder)},
-                        {"classes", list(view.classes, type)}});
+                        {"tree", array_of(view.tree, group)},
+                        {"holders", array_of(view.holders, holder)},
+                        {"classes", array_of(view.classes, type)}});
 }
 
 }  // namespace heapwright::report

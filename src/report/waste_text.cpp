@@ -17,13 +17,12 @@ namespace {
 using profile::Phase;
 using profile::Profile;
 
-constexpr std::size_t kMaxName = 200;
 constexpr std::size_t kFindingsShown = 10;
 constexpr std::array kPhaseLabels{"Lag: before the first use", "In use", "Drag: after the last use",
                                   "Void: never used"};
 
 template <typename Entry>
-std::span<const Entry> first(const std::vector<Entry>& entries, std::size_t count) {
+std::span<const Entry> first_of(const std::vector<Entry>& entries, std::size_t count) {
   return std::span(entries).first(std::min(count, entries.size()));
 }
 
@@ -32,7 +31,7 @@ std::string rest_note(std::size_t count, std::size_t shown) {
 }
 
 std::string site_text(const profile::SiteProfile& site) {
-  const std::string type = shortened(site.class_name, kMaxName);
+  const std::string type = shortened(site.class_name, kMaxNameShown);
   return site.frame.method.empty() ? type : fmt::format("{} at {}", type, frame_text(site.frame));
 }
 
@@ -69,7 +68,7 @@ class WasteTable {
 
 std::string sites_table(const Profile& profile, std::size_t rows) {
   WasteTable table(profile, "Site");
-  for (const profile::SiteProfile& site : first(profile.sites, rows)) {
+  for (const profile::SiteProfile& site : first_of(profile.sites, rows)) {
     table.add(site.tally, site_text(site));
     table.caller(site);
     for (const profile::KeptBy& kept : site.kept_by) {
@@ -81,15 +80,16 @@ std::string sites_table(const Profile& profile, std::size_t rows) {
 
 std::string classes_table(const Profile& profile, std::size_t rows) {
   WasteTable table(profile, "Class");
-  for (const auto& [name, tally] : first(profile.classes, rows)) table.add(tally, shortened(name, kMaxName));
+  for (const auto& [name, tally] : first_of(profile.classes, rows))
+    table.add(tally, shortened(name, kMaxNameShown));
   return table.text() + rest_note(profile.classes.size(), rows);
 }
 
 std::string lines_table(const Profile& profile, std::size_t rows) {
   WasteTable table(profile, "Nearest line of the application");
-  for (const auto& [frame, main_class, tally] : first(profile.lines, rows)) {
+  for (const auto& [frame, main_class, tally] : first_of(profile.lines, rows)) {
     table.add(tally, fmt::format("{}, chiefly {}", frame.method.empty() ? "(none)" : frame_text(frame),
-                                 shortened(main_class, kMaxName)));
+                                 shortened(main_class, kMaxNameShown)));
   }
   return table.text() + rest_note(profile.lines.size(), rows);
 }
@@ -97,9 +97,9 @@ std::string lines_table(const Profile& profile, std::size_t rows) {
 std::string contexts_table(const Profile& profile, std::size_t rows) {
   constexpr std::size_t kFramesShown = 12;
   WasteTable table(profile, "Calling context");
-  for (const profile::Context& context : first(profile.contexts, rows)) {
+  for (const profile::Context& context : first_of(profile.contexts, rows)) {
     table.add(context.waste, context.allocated.objects,
-              shortened(profile.sites[context.site].class_name, kMaxName));
+              shortened(profile.sites[context.site].class_name, kMaxNameShown));
     const std::size_t depth = context.frames.size();
     for (std::size_t shown = 0; shown < std::min(depth, kFramesShown); ++shown) {
       table.detail("at " + frame_text(profile.frames[context.frames[depth - 1 - shown]]));
@@ -111,7 +111,7 @@ std::string contexts_table(const Profile& profile, std::size_t rows) {
 
 std::string objects_table(const Profile& profile, std::size_t rows) {
   WasteTable table(profile, "Object");
-  for (const profile::ObjectProfile& object : first(profile.objects, rows)) {
+  for (const profile::ObjectProfile& object : first_of(profile.objects, rows)) {
     const profile::SiteProfile& site = profile.sites[object.site];
     table.add(object.waste, 1, site_text(site));
     table.caller(site);
@@ -128,7 +128,7 @@ std::string objects_table(const Profile& profile, std::size_t rows) {
 std::string holders_table(const Profile& profile, std::size_t rows) {
   Table table({{"Keeps"}, {"Share"}, {"At peak"}, {"Holder of dead structures", Align::kLeft}});
   const auto detail = [&](const std::string& text) { table.add({"", "", "", "  " + text}); };
-  for (const profile::Holder& holder : first(profile.holders, rows)) {
+  for (const profile::Holder& holder : first_of(profile.holders, rows)) {
     table.add({format_bytes(holder.bytes),
                format_share(holder.bytes, profile::average(profile.total.waste.total(), profile.clock)),
                format_bytes(holder.at_peak), holders_text(holder.references)});
@@ -161,13 +161,13 @@ std::string findings_text(const Profile& profile, const profile::SourceTree& sou
     return "No findings: nothing that the application could fix is large enough.\n";
   std::string text;
   std::size_t number = 0;
-  for (const profile::Finding& finding : first(profile.findings, kFindingsShown)) {
+  for (const profile::Finding& finding : first_of(profile.findings, kFindingsShown)) {
     const profile::SiteProfile& site = profile.sites[finding.site];
     text += fmt::format("{}{}. {}\n   {}\n", number == 0 ? "" : "\n", number + 1, finding_title(finding.kind),
                         finding_problem(finding, profile));
     ++number;
     for (const auto& [line, code] : sources.excerpt(line_of(site), 0)) {
-      text += fmt::format("     {} | {}\n", line, shortened(boost::trim_copy(code), kMaxName));
+      text += fmt::format("     {} | {}\n", line, shortened(boost::trim_copy(code), kMaxNameShown));
     }
     text += fmt::format("   Kept by {}\n   {}\n   {}\n", chain_text(finding.kept_by), finding_advice(finding),
                         finding_saving(finding, profile));
@@ -223,15 +223,15 @@ std::string heap_view_text(const profile::HeapView& view, std::size_t rows, doub
   for (const profile::HeapView::Group& group : view.tree) {
     const Bytes bytes = group.retained.total();
     if (static_cast<double>(bytes) < least_share * static_cast<double>(live)) continue;
-    tree.add({format_bytes(bytes), format_share(bytes, live), wasted(group.retained),
-              format_count(group.objects),
-              fmt::format("{:{}}{} → {}", "", 2 * group.depth, shortened(reference_text(group), kMaxName),
-                          shortened(group.class_name, kMaxName))});
+    tree.add(
+        {format_bytes(bytes), format_share(bytes, live), wasted(group.retained), format_count(group.objects),
+         fmt::format("{:{}}{} → {}", "", 2 * group.depth, shortened(reference_text(group), kMaxNameShown),
+                     shortened(group.class_name, kMaxNameShown))});
   }
   text += '\n' + tree.text();
 
   Table holders({{"Keeps"}, {"Share"}, {"Objects"}, {"Holder of dead structures", Align::kLeft}});
-  for (const profile::HeapView::Holder& holder : first(view.holders, rows)) {
+  for (const profile::HeapView::Holder& holder : first_of(view.holders, rows)) {
     holders.add({format_bytes(holder.kept.bytes), format_share(holder.kept.bytes, live),
                  format_count(holder.kept.objects), holders_text(holder.references)});
     holders.add({"", "", "", "  kept by " + chain_text(holder.kept_by)});
@@ -240,9 +240,9 @@ std::string heap_view_text(const profile::HeapView& view, std::size_t rows, doub
   if (!view.holders.empty()) text += '\n' + holders.text();
 
   Table classes({{"Live"}, {"Share"}, {"Wasted"}, {"Objects"}, {"Class", Align::kLeft}});
-  for (const auto& [name, objects, bytes] : first(view.classes, rows)) {
+  for (const auto& [name, objects, bytes] : first_of(view.classes, rows)) {
     classes.add({format_bytes(bytes.total()), format_share(bytes.total(), live), wasted(bytes),
-                 format_count(objects), shortened(name, kMaxName)});
+                 format_count(objects), shortened(name, kMaxNameShown)});
   }
   return text + '\n' + classes.text() + rest_note(view.classes.size(), rows);
 }

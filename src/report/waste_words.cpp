@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "heapwright/report/words.hpp"
@@ -11,13 +12,11 @@ namespace {
 
 using profile::FindingKind;
 
-constexpr std::size_t kMaxName = 200;
-
 std::string joined(const std::vector<std::string>& names, std::string_view separator) {
   std::string text;
   for (const std::string& name : names) {
     if (!text.empty()) text += separator;
-    text += shortened(name, kMaxName);
+    text += shortened(name, kMaxNameShown);
   }
   return text;
 }
@@ -71,7 +70,13 @@ std::string finding_text(const profile::Finding& finding, const profile::Profile
 std::string finding_advice(const profile::Finding& finding) {
   switch (finding.kind) {
     case FindingKind::kNeverUsed: return "Allocate them only when they are needed.";
-    case FindingKind::kAllocatedTooEarly: return "Allocate them just before their first use.";
+    case FindingKind::kAllocatedTooEarly:
+      if (std::ranges::any_of(finding.kept_by,
+                              [](const std::string& step) { return step.ends_with("[]"); })) {
+        return "Allocate them just before their first use or, if they are queued work, keep less of it "
+               "waiting.";
+      }
+      return "Allocate them just before their first use.";
     case FindingKind::kLeak: return "Remove them once they are done with, or bound their number.";
     case FindingKind::kHeldTooLong: break;
   }
@@ -94,13 +99,13 @@ std::string chain_text(const profile::Chain& chain) { return joined(chain, " →
 std::string holders_text(const std::vector<std::string>& references) { return joined(references, " and "); }
 
 std::string frame_text(const trace::Frame& frame) {
-  const std::string method = shortened(frame.method, kMaxName);
-  const std::string place = shortened(place_of(frame), kMaxName);
+  const std::string method = shortened(frame.method, kMaxNameShown);
+  const std::string place = shortened(place_of(frame), kMaxNameShown);
   return place.empty() ? method : fmt::format("{} ({})", method, place);
 }
 
 std::string objects_text(const std::string& class_name, const trace::Frame& line) {
-  const std::string objects = shortened(class_name, kMaxName) + " objects";
+  const std::string objects = shortened(class_name, kMaxNameShown) + " objects";
   return line.method.empty() ? objects : objects + " from " + frame_text(line);
 }
 

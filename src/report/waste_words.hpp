@@ -9,6 +9,8 @@
 
 namespace heapwright::report {
 
+inline constexpr std::size_t kMaxNameShown = 200;
+
 /// "never-used", "allocated-too-early", "held-too-long" or "leak".
 std::string_view finding_id(profile::FindingKind kind);
 /// "Never used", "Allocated too early", "Held too long" or "Growing without bound".

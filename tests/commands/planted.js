@@ -15,7 +15,10 @@ export const HOSTILE = {
 
 /** @param {string} program */
 export const plantedLine = (program) =>
-  1 + readFileSync(join(EXAMPLES, `${program}.java`), "utf8").split("\n").findIndex((line) => line.endsWith("// Waste."));
+  1 +
+  readFileSync(join(EXAMPLES, `${program}.java`), "utf8")
+    .split("\n")
+    .findIndex((line) => line.endsWith("// Waste."));
 
 /** @param {string} classes a folder */
 export function compile(classes) {
@@ -48,6 +51,8 @@ export function disguise(classes, copy) {
  */
 export function record(trace, classes, words, flags = []) {
   const java = ["java", "-Xmx128m", "-XX:+UseSerialGC", "-cp", classes, ...words];
-  execFileSync(resolve(String(process.env.HEAPWRIGHT)), ["record", "-o", trace, ...flags, "--", ...java], { stdio: "pipe" });
+  execFileSync(resolve(String(process.env.HEAPWRIGHT)), ["record", "-o", trace, ...flags, "--", ...java], {
+    stdio: "pipe",
+  });
   return trace;
 }

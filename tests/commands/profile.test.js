@@ -29,7 +29,10 @@ for (const [program, kind] of Object.entries(PLANTED)) {
   test(`${program} has one finding, at the planted line`, () => {
     const { findings, sites } = json("profile", `${program}.hwt`);
     const place = [`${program}.java`, plantedLine(program)];
-    assert.deepEqual(findings.map((/** @type {any} */ it) => [it.kind, it.file, it.line]), [[kind, ...place]]);
+    assert.deepEqual(
+      findings.map((/** @type {any} */ it) => [it.kind, it.file, it.line]),
+      [[kind, ...place]],
+    );
     if (kind !== "allocated-too-early") assert.deepEqual([sites[0].file, sites[0].line], place);
   });
 }
@@ -89,7 +92,12 @@ test("two recordings agree within 1%", () => {
 });
 
 test("--uses-of gives those classes the same waste from fewer events", () => {
-  const narrow = record(file("narrow.hwt"), classes, ["HeldTooLong"], ["--uses-of", "HeldTooLong", "--merge-span", "64k"]);
+  const narrow = record(
+    file("narrow.hwt"),
+    classes,
+    ["HeldTooLong"],
+    ["--uses-of", "HeldTooLong", "--merge-span", "64k"],
+  );
   const [whole, part] = ["HeldTooLong.hwt", narrow].map((trace) => json("profile", trace).classes);
   const isNode = (/** @type {{ name: string }} */ type) => type.name === "HeldTooLong$Node";
   assert.deepEqual(part.map((/** @type {any} */ it) => it.name).sort(), ["HeldTooLong$Node", "HeldTooLong$Server"]);
@@ -136,7 +144,10 @@ test("hostile names stay text", () => {
   disguise(classes, file("disguised"));
   const trace = record(file("hostile.hwt"), file("disguised"), ["Leak"]);
   const [finding] = json("profile", trace).findings;
-  assert.deepEqual([finding.file, finding.holders], [HOSTILE["Leak.java"], [`${HOSTILE.Leak$Cache}.${HOSTILE.entries}`]]);
+  assert.deepEqual(
+    [finding.file, finding.holders],
+    [HOSTILE["Leak.java"], [`${HOSTILE.Leak$Cache}.${HOSTILE.entries}`]],
+  );
   for (const words of [["profile"], ["profile", "--by", "context"], ["profile", "--by", "holder"], ["heap"]]) {
     const { stdout } = run(...words, trace);
     assert.ok(stdout.includes("</script>") && !stdout.includes("\u001b"), stdout);

@@ -21,7 +21,8 @@ test("the chapter leads from the bands to the line and its holder", () => {
     assert.doesNotMatch((await rows(page, "waste"))[0][0], /HeldTooLong/);
 
     const frames = page.locator(".flame button");
-    const width = async (/** @type {string} */ name) => (await frames.getByText(name).first().boundingBox())?.width ?? 0;
+    const width = async (/** @type {string} */ name) =>
+      (await frames.getByText(name).first().boundingBox())?.width ?? 0;
     const before = await width("HeldTooLong.main");
     assert.ok(before > 0.9 * (await width("all")) && before < (await width("all")));
     await frames.getByText("HeldTooLong.main").first().click();

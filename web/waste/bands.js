@@ -23,7 +23,10 @@ export function bands({ bands: spans, band_width: width, clock, total, filtered 
   const stacked = PHASES.map((_, level) => rows.map((row) => sum(PHASES.slice(0, level + 1).map(({ at }) => row[at]))));
   const downward = [...PHASES].reverse();
   stacked.reverse();
-  const averages = PHASES.map(({ at, name, label }) => [name, `${label}: ${bytes(total[at])}, ${share(total[at], sum(total))}`]);
+  const averages = PHASES.map(({ at, name, label }) => [
+    name,
+    `${label}: ${bytes(total[at])}, ${share(total[at], sum(total))}`,
+  ]);
   return [
     note(
       `${filtered ? "The live objects that count" : "What is live"}, by phase: lag before an object's first use, drag ` +

@@ -10,7 +10,11 @@ export const keptBy = (chain) => element("div.detail", "kept by ", element("code
 export function excerpt(code) {
   const indent = Math.min(...code.filter(({ text }) => text.trim()).map(({ text }) => text.search(/\S/)));
   const lines = code.map(({ number, text, marked }) =>
-    element(marked && code.length > 1 ? "code.marked" : "code", element("span.faint", String(number)), text.slice(indent)),
+    element(
+      marked && code.length > 1 ? "code.marked" : "code",
+      element("span.faint", String(number)),
+      text.slice(indent),
+    ),
   );
   return code.length === 0 ? [] : [element("div.excerpt", ...lines)];
 }
@@ -34,6 +38,7 @@ export function findings({ findings: all, finding_count }) {
   const cards = all.map(card);
   const rest = cards.splice(SHOWN_AT_FIRST);
   if (finding_count > all.length) rest.push(note(`“heapwright profile --json” lists all ${count(finding_count)}.`));
-  if (rest.length > 0) cards.push(element("details", element("summary", `${finding_count - cards.length} more`), ...rest));
+  if (rest.length > 0)
+    cards.push(element("details", element("summary", `${finding_count - cards.length} more`), ...rest));
   return cards;
 }

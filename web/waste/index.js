@@ -31,7 +31,9 @@ export const sections = [
   section("retention", "Retention", (waste) => [
     ...holderTable(waste),
     element("h3", "The heap at its peak"),
-    note("Each row retains those under it: without it they would be freed. Objects of one class and one field are one row."),
+    note(
+      "Each row retains those under it: without it they would be freed. Objects of one class and one field are one row.",
+    ),
     dominatorTree(waste),
   ]),
 ];

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "commands.hpp"
+#include "exports.hpp"
 #include "heapwright/base/error.hpp"
 #include "heapwright/report/waste_json.hpp"
 #include "heapwright/report/waste_text.hpp"
@@ -20,6 +21,7 @@ struct ProfileOptions {
   std::string trace;
   profile::Options analysis;
   SourceFlag sources;
+  Exports exports;
   report::WasteBy by = report::WasteBy::kSite;
   std::size_t rows = 15;
   bool json = false;
@@ -33,8 +35,10 @@ report::WasteBy parse_by(const std::string& text) {
   return static_cast<report::WasteBy>(found - kNames.begin());
 }
 
-int print_profile(const ProfileOptions& options) {
+int print_profile(ProfileOptions& options) {
+  options.exports.open(options.trace);
   const profile::Profile profile = profile_file(options.trace, options.analysis);
+  options.exports.write(profile, options.sources.tree);
   fmt::print("{}", options.json
                        ? report::profile_json(profile)
                        : report::profile_text(profile, options.by, options.rows, options.sources.tree));
@@ -60,6 +64,7 @@ Action profile_trace(Command& command) {
   options->analysis.top_objects = options->rows;
   add_profile_flags(command, options->analysis);
   options->sources.add_to(command);
+  options->exports.add_to(command);
   command.flag("--json", options->json, "Print one JSON document, with every table");
   return [options] { return print_profile(*options); };
 }
