@@ -38,9 +38,8 @@ for (const [program, kind] of Object.entries(PLANTED)) {
 }
 
 test("a clean program has none", () => {
-  const profile = json("profile", record(file("Clean.hwt"), classes, ["Clean"]));
-  assert.ok(averageLive(profile) > 8 * MB);
-  assert.deepEqual(profile.findings, []);
+  const { stdout } = run("profile", record(file("Clean.hwt"), classes, ["Clean"]));
+  assert.match(stdout, /^Live +8\.\d+ MB.*\n\nNo findings/m);
 });
 
 test("the fix saves what was predicted, between the lines that were named", () => {
