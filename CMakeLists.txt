@@ -33,7 +33,7 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 include(cmake/Layers.cmake)
 
 # In order: a layer may use only those before it.
-foreach(layer base trace heap sim sweep gclog hotspot profile record report cli)
+foreach(layer base trace heap sim sweep gclog record hotspot profile report cli)
   add_subdirectory(src/${layer})
 endforeach()
 

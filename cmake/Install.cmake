@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS heapwright RUNTIME DESTINATION bin)
 
-foreach(layer base trace heap sim sweep gclog hotspot profile report)
+foreach(layer base trace heap sim sweep gclog record hotspot profile report)
   install(TARGETS heapwright_${layer} EXPORT heapwright-targets ARCHIVE DESTINATION lib)
   install(DIRECTORY src/${layer} DESTINATION include/heapwright FILES_MATCHING PATTERN "*.hpp")
 endforeach()

@@ -44,9 +44,10 @@ for (const { id, title, render } of sections) {
   main.append(section);
 }
 
-document.title = `Heap report: ${report.trace}`;
+const heading = !("total" in /** @type {object} */ (report)) && report.chapters.gclog ? "GC log" : "Heap report";
+document.title = `${heading}: ${report.trace}`;
 document.body.append(
-  element("header", element("h1", "Heap report"), element("p.subject", report.command || report.trace)),
+  element("header", element("h1", heading), element("p.subject", report.command || report.trace)),
   nav,
   main,
   element("footer", `Made by heapwright ${report.version} from ${report.trace}. Sizes are in powers of 1024.`),
