@@ -12,13 +12,14 @@ const semispace = [...shop, "--gc", "semispace", "--heap", "4m", "--curves", "no
 test("it opens with the peak, the allocation and the heap needed, as the terminal does", () =>
   withReport(shop, {}, async (page, stderr) => {
     assert.deepEqual(await page.locator(".figure strong").allInnerTexts(), ["1.02 MB", "9.02 MB", "1.00 KB"]);
-    const points = await page.locator(".points li").allInnerTexts();
+    const [verdict, ...points] = await page.locator(".points li").allInnerTexts();
+    assert.match(verdict, /^Run it with -XX:/);
     assert.match(points[0], /1\.02 MB, after 5\.02 MB of allocation, 4\.10 s into/);
     assert.match(points[1], /shop\.Order, with 98%/);
     assert.match(points[2], /9\.02 MB in 12,289 objects; 89% of the bytes die within the next 256 KB/);
     assert.match(points[3], /shop\.Shop\.format \(Shop\.java:30\), with 89%/);
     assert.match(points[4], /under mark-sweep, 1\.02 MB under mark-compact and 2\.03 MB under semispace/);
-    assert.equal(stderr, `- ${points.join("\n- ")}\nReport: report.html\n`);
+    assert.equal(stderr, `- ${[verdict, ...points].join("\n- ")}\nReport: report.html\n`);
     assert.equal(await page.locator(".caveats").count(), 0);
   }));
 
@@ -102,7 +103,7 @@ const contrast = (page) =>
  * @param {Page} page
  */
 const inks = (page) =>
-  page.$$eval("canvas", (canvases) =>
+  page.$$eval("section:not(#advice) canvas", (canvases) =>
     canvases.map((canvas) => {
       const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
       const { data } = context.getImageData(0, 0, canvas.width, canvas.height);
