@@ -155,9 +155,6 @@ class LifePass {
  private:
   using Slot = std::uint32_t;
 
-  static constexpr std::uint64_t kObjectsInCache = 100'000;
-  static constexpr std::size_t kLead = 8;
-
   struct Birth {
     ObjectId id{};
     Bytes clock = 0;
@@ -165,7 +162,8 @@ class LifePass {
     SiteId site{};
   };
 
-  void prefetch(const Event& near, const Event& far) const {
+  // Unless it is inlined, GCC takes it for a function without effects, and drops the call.
+  [[gnu::always_inline]] void prefetch(const Event& near, const Event& far) const {
     slots_.prefetch(raw(far.object));
     const Slot slot = slots_.get(raw(near.object));
     __builtin_prefetch(&uses_[slot]);

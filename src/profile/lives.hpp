@@ -50,6 +50,11 @@ struct Lives {
   std::vector<Survivor> survivors;  ///< By id, whatever the filter.
 };
 
+/// With more objects than this, a pass fetches what an event needs from memory while it is `kLead` events
+/// away.
+inline constexpr std::uint64_t kObjectsInCache = 100'000;
+inline constexpr std::size_t kLead = 12;
+
 /// Of the time that both passes take.
 inline constexpr double kFirstPassShare = 0.55;
 

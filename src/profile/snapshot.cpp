@@ -71,6 +71,12 @@ class ShadowHeap {
     spare_.pop_back();
   }
 
+  [[gnu::always_inline]] void prefetch(const Event& near, const Event& far) const {
+    handles_.prefetch(raw(far.object));
+    handles_.prefetch(far.op == Op::kStore ? far.value : 0);
+    __builtin_prefetch(&objects[handles_.get(raw(near.object))].roots);
+  }
+
   void apply(const Event& event) {
     if (event.op == Op::kStaticStore) {
       statics.at(raw(event.field())) = handles_.get(event.value);
@@ -154,7 +160,6 @@ class Search {
   static constexpr std::uint64_t kFirst = 0;
   static constexpr std::uint64_t kLasting = 1;
   static constexpr std::uint64_t kStacks = 2;
-  static constexpr std::uint32_t kLead = 8;
 
   struct Root {
     std::uint64_t wave;
@@ -205,7 +210,7 @@ class Search {
       if (node + 2 * kLead < handles_.size()) {
         __builtin_prefetch(heap_.objects[handles_[node + 2 * kLead]].slots);
         const ShadowHeap::Object& soon = heap_.objects[handles_[node + kLead]];
-        for (const Handle target : std::span(soon.slots, std::min(soon.slot_count, kLead)))
+        for (const Handle target : std::span(soon.slots, std::min<std::size_t>(soon.slot_count, kLead)))
           __builtin_prefetch(&heap_.objects[target]);
       }
       const ShadowHeap::Object& object = heap_.objects[handles_[node]];
@@ -267,7 +272,11 @@ std::vector<Milestone> take_snapshots(const trace::Opener& open, const Lives& li
   Bytes clock = 0;
   Bytes next_milestone = 0;
   for (auto batch = source->next(); !batch.empty() && !times.empty(); batch = source->next()) {
-    for (const Event& event : batch) {
+    const bool is_large = heap.objects.size() > kObjectsInCache;
+    for (std::size_t index = 0; index < batch.size(); ++index) {
+      if (is_large && index + 2 * kLead < batch.size())
+        heap.prefetch(batch[index + kLead], batch[index + 2 * kLead]);
+      const Event& event = batch[index];
       if (event.op != Op::kAllocate) {
         heap.apply(event);
         continue;

@@ -1,5 +1,6 @@
 #include "heapwright/trace/read_ahead.hpp"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 #include <vector>
@@ -67,7 +68,8 @@ class AheadSource final : public Source {
   static constexpr std::size_t kParcelSize = 8192;
 
   struct Parcel {
-    std::vector<Event> events;
+    std::vector<Event> room;
+    std::span<const Event> events;
     Catalog definitions;  // Those that are new.
     std::uint64_t event_count = 0;
     double fraction = 0;
@@ -75,12 +77,15 @@ class AheadSource final : public Source {
   };
 
   bool fill(Parcel& parcel) {
-    parcel.events.clear();
-    while (parcel.events.size() < kParcelSize && !parcel.is_last) {
+    std::size_t count = 0;
+    while (count < kParcelSize && !parcel.is_last) {
       const std::span<const Event> batch = inner_->next();
-      parcel.events.insert(parcel.events.end(), batch.begin(), batch.end());
+      if (parcel.room.size() < count + batch.size()) parcel.room.resize(count + batch.size());
+      std::ranges::copy(batch, parcel.room.data() + count);  // As one block, which `insert` does not.
+      count += batch.size();
       parcel.is_last = batch.empty();
     }
+    parcel.events = std::span(parcel.room).first(count);
     for_each_table(inner_->catalog(), parcel.definitions, [&, table = 0](const auto& from, auto& to) mutable {
       if (to.size() > 1) to = {};
       append_from(from, std::exchange(sent_.at(table++), from.size()), to);
