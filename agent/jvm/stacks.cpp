@@ -41,7 +41,7 @@ struct Tables {
 Tables& tables = *new Tables;
 
 Method describe(JNIEnv* jni, jmethodID id) {
-  if (id == nullptr) return {"(deep)", "(stack)"};
+  if (id == nullptr) return {"(stack)", "truncated"};
   const AgentFrame frame(jni);
   jclass owner = nullptr;
   if (jvmti->GetMethodDeclaringClass(id, &owner) != JVMTI_ERROR_NONE) return {};

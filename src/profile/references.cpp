@@ -77,6 +77,9 @@ Step References::add_slots(ClassId type, std::uint32_t slot) {
     const trace::Class& owner =
         field.declared_in == ClassId::kNone ? holder : catalog_.classes[field.declared_in];
     StepEntry entry{short_name(owner) + '.' + field.name, is_own(owner)};
+    if (owner.name == "java.lang.Thread" &&
+        (field.name == "threadLocals" || field.name == "inheritableThreadLocals"))
+      entry.own = true;
     entry.machinery = owner.name == "java.lang.Class" || owner.name == "java.lang.ClassLoader" ||
                       owner.name.starts_with("jdk.internal.loader.");
     if (field.type == owner.name) entry.in_chains = entry.own ? links_of(owner) : Step::kNone;

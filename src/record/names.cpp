@@ -33,10 +33,13 @@ FrameId Names::intern(const trace::Frame& frame) {
 
 FrameId Names::callers_of(const SiteNote& sample) {
   const std::string method = notes_.frame(sample.sample_of).method;
+  // Only constructors can be between the site and the hook. A hidden class's site has no frame in the stack.
   for (std::uint32_t site = sample.caller; site != 0;) {
+    const std::string name = notes_.frame(site).method;
     const std::uint32_t caller = notes_.sites.at(site / 2).caller;
     // A blank caller tells a stack of one frame from none.
-    if (notes_.frame(site).method == method) return caller == 0 ? intern({}) : frame(caller);
+    if (name == method) return caller == 0 ? intern({}) : frame(caller);
+    if (!name.ends_with(".<init>")) return frame(site);
     site = caller;
   }
   return FrameId::kNone;

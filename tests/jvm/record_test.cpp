@@ -114,6 +114,8 @@ TEST_P(Record, WorksBesideAnotherAgent) {
 TEST_P(Record, FindsTheJvmBelowAScript) {
   folder_.write("start", "java -Xmx64m -cp \"$JAR\" app.Story; java -Xmx64m -jar \"$JAR\" exit\n");
   EXPECT_THAT(shell(kRecord + "-- sh start").err, HasSubstr("2 JVMs were started"));
+  EXPECT_THAT(shell(kRecord + "--match \"$JAR\" -- sh -c 'java -Xmx64m -jar \"$JAR\" exit; sh start'").err,
+              HasSubstr("warning: 2 JVMs fit --match"));
   EXPECT_EQ(shell(kRecord + "--match exit -- sh start").exit.code, 7);
   expect_whole_trace(7);
 }
