@@ -16,11 +16,12 @@ using profile::Profile;
 
 constexpr std::size_t kMaxWasteBytes = 400'000;
 
-std::string shown(std::string_view text) { return shortened(text, kMaxNameShown); }
+std::string short_text(std::string_view text) { return shortened(text, kMaxNameShown); }
 
 Json short_frame(const trace::Frame& frame) {
-  return frame.method.empty() ? Json()
-                              : Json{{"method", shown(frame.method)}, {"place", shown(place_of(frame))}};
+  return frame.method.empty()
+             ? Json()
+             : Json{{"method", short_text(frame.method)}, {"place", short_text(place_of(frame))}};
 }
 
 /// The contexts as one tree of methods, with the class allocated at each leaf.
@@ -101,7 +102,7 @@ class ChapterData {
   [[nodiscard]] Json code(const trace::Frame& frame, std::uint32_t margin) const {
     Json lines = Json::array();
     for (const auto& [number, text] : sources_.excerpt(frame, margin)) {
-      lines.push_back({{"number", number}, {"text", shown(text)}, {"marked", number == frame.line}});
+      lines.push_back({{"number", number}, {"text", short_text(text)}, {"marked", number == frame.line}});
     }
     return lines;
   }
@@ -138,8 +139,8 @@ class ChapterData {
 
   /// The first by each measure that the page sorts by.
   [[nodiscard]] Json sites(std::size_t count) const {
-    using Measure = Area (*)(const profile::Tally&);
-    constexpr std::array<Measure, 5> kMeasures{
+    using AmountOf = Area (*)(const profile::Tally&);
+    constexpr std::array<AmountOf, 5> kRankings{
         [](const profile::Tally& it) { return it.waste.wasted(); },
         [](const profile::Tally& it) { return it.waste.drag; },
         [](const profile::Tally& it) { return it.waste.unused; },
@@ -150,7 +151,7 @@ class ChapterData {
     for (const profile::SiteProfile& site : profile_.sites) order.push_back(&site);
     std::vector<bool> chosen(order.size());
     count = std::min(count / 2, order.size());
-    for (const Measure measure : kMeasures) {
+    for (const AmountOf measure : kRankings) {
       std::ranges::stable_sort(order, std::greater(), [&](const auto* site) { return measure(site->tally); });
       for (std::size_t rank = 0; rank < count; ++rank) chosen[order[rank] - profile_.sites.data()] = true;
     }
@@ -158,7 +159,7 @@ class ChapterData {
     for (std::size_t index = 0; index < chosen.size(); ++index) {
       if (!chosen[index]) continue;
       const profile::SiteProfile& site = profile_.sites[index];
-      rows.push_back({{"class", shown(site.class_name)},
+      rows.push_back({{"class", short_text(site.class_name)},
                       {"frame", short_frame(site.frame)},
                       {"caller", line_of(site) == site.frame ? Json() : short_frame(site.application_frame)},
                       {"chain", site.kept_by.empty() ? "" : chain_text(site.kept_by[0].chain)},
@@ -186,7 +187,7 @@ class ChapterData {
       stack.pop_back();
       if (width(node) <= too_narrow) continue;
       const std::size_t number = numbers.try_emplace(node.name, numbers.size()).first->second;
-      if (number == names.size()) names.push_back(shown(node.name));
+      if (number == names.size()) names.push_back(short_text(node.name));
       nodes.push_back({node.depth, number, node.kind, mean(node.waste.lag), mean(node.waste.drag),
                        mean(node.waste.unused)});
       for (auto child = node.children.rbegin(); child != node.children.rend(); ++child)
@@ -205,8 +206,8 @@ class ChapterData {
     for (const profile::HeapView::Group& group : groups) {
       if (group.retained.total() <= too_small) continue;
       rows.push_back({{"depth", group.depth},
-                      {"reference", shown(reference_text(group))},
-                      {"class", shown(group.class_name)},
+                      {"reference", short_text(reference_text(group))},
+                      {"class", short_text(group.class_name)},
                       {"objects", group.objects},
                       {"bytes", group.retained.total()},
                       {"wasted", group.retained.wasted()}});
