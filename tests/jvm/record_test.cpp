@@ -161,7 +161,9 @@ TEST_P(Record, ChangesNoMessageAndSatisfiesTheJvmsChecks) {
 }
 
 TEST_P(Record, SurvivesOverflowsOfTheStack) {
-  EXPECT_EQ(shell(kRecord + kBehave + "overflow").out, "done\n");
+  const Outcome outcome = shell(kRecord + kBehave + "overflow");
+  EXPECT_EQ(outcome.out, "done\n");
+  ASSERT_THAT(outcome.err, HasSubstr("heapwright: recorded"));
   expect_whole_trace(0);
   EXPECT_EQ(shell("heapwright sim t.hwt --gc mark-sweep --heap 1.5x --verify").exit.code, 0);
 }
