@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
+#include <span>
 #include <tuple>
 
 #include "heapwright/profile/ranking.hpp"
@@ -12,6 +14,7 @@ namespace {
 
 using Cell = Samples::Cell;
 using Cells = std::vector<const Cell*>;
+using History = std::vector<Samples::Sighting>;
 using Role = Samples::Role;
 
 constexpr std::size_t kMaxHolders = 100;
@@ -34,6 +37,8 @@ std::vector<Samples::Sighting> history_of(const Cells& cells, std::size_t snapsh
       Samples::Sighting& sum = history[sighting.snapshot];
       sum.bytes += sighting.bytes;
       sum.recent_bytes += sighting.recent_bytes;
+      sum.first_birth = std::min(sum.first_birth, sighting.first_birth);
+      sum.last_birth = std::max(sum.last_birth, sighting.last_birth);
       sum.last_use = std::max(sum.last_use, sighting.last_use);
     }
   }
@@ -42,19 +47,25 @@ std::vector<Samples::Sighting> history_of(const Cells& cells, std::size_t snapsh
 
 /// The bytes that a leak gains for each byte allocated, or zero if this is none.
 ///
-/// A leak has grown for at least a third of the run, in each third of that time, up to the last snapshot, and
-/// by new objects. Young garbage and a bounded cache level off, and a queue that is worked off but not
-/// emptied gains only old objects.
-double growth_of(const std::vector<Samples::Sighting>& history, const std::vector<Bytes>& times) {
+/// A leak has grown for at least a third of the run, in each third of that time, by new objects, and has
+/// given nothing back since. Young garbage and a bounded cache level off while they still take in objects,
+/// and a queue that is worked off but not emptied gains only old ones.
+///
+/// Once a leaking collection is not used any more, a holder further up has it. So `history` is of the objects
+/// under any holder, and `own` of this one's part.
+double growth_of(const History& history, const History& own, const std::vector<Bytes>& times) {
   constexpr std::size_t kThirds = 3;
   if (history.size() <= kThirds) return 0;
-  const std::size_t last = history.size() - 1;
+  std::size_t last = history.size() - 1;
+  while (last > 0 && history.back().last_birth <= times[last - 1]) --last;
   const Bytes reached = history[last].bytes;
   std::size_t first = last;
   while (first > 0 && history[first].bytes > reached / 20) --first;
-  if (last - first < kThirds || times[last] - times[first] < times[last] / 3) return 0;
+  if (last - first < kThirds || times[last] - times[first] < times.back() / 3) return 0;
   if (history[last].recent_bytes < reached / 10) return 0;
-  if (std::ranges::max(history, {}, &Samples::Sighting::bytes).bytes > reached + reached / 10) return 0;
+  if (std::ranges::max(history, {}, &Samples::Sighting::bytes).bytes > history.back().bytes + reached / 10)
+    return 0;
+  if (const std::size_t midway = (first + last) / 2; own[midway].bytes < history[midway].bytes / 2) return 0;
 
   const auto slope = [&](std::size_t from, std::size_t to) {
     return (static_cast<double>(history[to].bytes) - static_cast<double>(history[from].bytes)) /
@@ -66,6 +77,19 @@ double growth_of(const std::vector<Samples::Sighting>& history, const std::vecto
     if (slope(bound(third), bound(third + 1)) < overall / 3) return 0;
   }
   return history[first].bytes <= reached - reached / 5 ? overall : 0;
+}
+
+/// Whether these are entries of a table that is read at random until the end. They die one by one and in no
+/// order, and the program cannot know which read is an entry's last.
+bool dies_at_random(const History& history, Bytes clock) {
+  const Samples::Sighting& end = history.back();
+  if (end.last_use < clock - clock / 5) return false;
+  const Bytes margin = (end.last_birth - end.first_birth) / 10;
+  const auto is_scattered_part = [&](const Samples::Sighting& it) {
+    return it.bytes < end.bytes - end.bytes / 3 && it.first_birth <= end.first_birth + margin &&
+           it.last_birth + margin >= end.last_birth;
+  };
+  return static_cast<std::size_t>(std::ranges::count_if(history, is_scattered_part)) > history.size() / 8;
 }
 
 /// Outermost first.
@@ -83,7 +107,9 @@ class Blame {
  public:
   Blame(const Evidence& evidence, Profile& profile) : evidence_(evidence), profile_(profile) {
     for (const Cell& cell : evidence.samples.cells) {
-      if (cell.is_dead()) by_holder_[cell.key.owners].push_back(&cell);
+      if (!cell.is_dead()) continue;
+      by_holder_[cell.key.owners].push_back(&cell);
+      by_path_[{cell.key.site, cell.key.chain}].push_back(&cell);
     }
   }
 
@@ -118,7 +144,10 @@ class Blame {
     for (auto [owners, cells] : by_holder_) {
       std::erase_if(cells, [](const Cell* cell) { return cell->key.role == Role::kIdleField; });
       const bool can_let_go = owners.back() != Step::kGap;
-      const double growth = growth_of(history_of(cells, times().size()), times());
+      const double growth = rounded(bytes(cells)) < kLeastSaving / kLeastPartOfRun
+                                ? 0
+                                : growth_of(history_of(under_any_holder(cells), times().size()),
+                                            history_of(cells, times().size()), times());
       if (growth > 0 && can_let_go) {
         consider(FindingKind::kLeak, cells, growth);
         continue;
@@ -127,7 +156,9 @@ class Blame {
         if (cell->key.role == Role::kIdle) idle[line(*cell)].push_back(cell);
       }
       std::erase_if(cells, [](const Cell* cell) { return cell->key.role == Role::kIdle; });
-      if (can_let_go) consider(FindingKind::kHeldTooLong, cells);
+      if (can_let_go && !dies_at_random(history_of(cells, times().size()), profile_.clock)) {
+        consider(FindingKind::kHeldTooLong, cells);
+      }
     }
     for (const auto& [place, cells] : idle) consider(FindingKind::kNeverUsed, cells);
     for (const auto& [place, cells] : waiting) consider(FindingKind::kAllocatedTooEarly, cells);
@@ -158,6 +189,15 @@ class Blame {
     double sum = 0;
     for (const Cell* cell : cells) sum += bytes(*cell);
     return sum;
+  }
+
+  /// All that have the same sites' dead objects by the same chains.
+  [[nodiscard]] Cells under_any_holder(const Cells& cells) const {
+    std::set<std::pair<SiteIndex, ChainId>> paths;
+    for (const Cell* cell : cells) paths.emplace(cell->key.site, cell->key.chain);
+    Cells all;
+    for (const auto& path : paths) std::ranges::copy(by_path_.at(path), std::back_inserter(all));
+    return all;
   }
 
   static Bytes at_peak(const Cells& cells) {
@@ -234,16 +274,31 @@ class Blame {
     // Where threads take turns, their lines say nothing of each other.
     if (std::any_of(next - 1, later, [&](const Milestone& it) { return it.thread != later->thread; })) return;
 
-    const std::vector<trace::Frame> after = application_stack(evidence_.lives.catalog, (next - 1)->frame);
-    const std::vector<trace::Frame> before = application_stack(evidence_.lives.catalog, later->frame);
-    if (after.empty() || before.empty()) return;
-    const auto differs = std::ranges::mismatch(after, before);
-    auto depth = differs.in1 - after.begin();
-    if (depth > 0 && (differs.in1 == after.end() || differs.in2 == before.end() ||
-                      differs.in1->method != differs.in2->method))
-      --depth;
-    finding.last_use_after = after[depth];
-    finding.last_use_before = before[depth];
+    // A line that had run before, as in a loop, may be followed by another use. So the place is the first new
+    // one.
+    const trace::Catalog& catalog = evidence_.lives.catalog;
+    std::vector<bool> visited(catalog.frames.size());
+    std::set<std::pair<std::string_view, std::uint32_t>> earlier;
+    for (const Milestone& milestone : std::span(milestones.begin(), later)) {
+      for (FrameId id = milestone.frame; id != FrameId::kNone && !visited[raw(id)];
+           id = catalog.frames[id].caller) {
+        visited[raw(id)] = true;
+        earlier.emplace(catalog.frames[id].method, catalog.frames[id].line);
+      }
+    }
+    const std::vector<trace::Frame> after = application_stack(catalog, (next - 1)->frame);
+    for (const Milestone& milestone : std::span(later, milestones.end())) {
+      if (milestone.thread != later->thread || visited[raw(milestone.frame)]) continue;
+      visited[raw(milestone.frame)] = true;
+      const std::vector<trace::Frame> before = application_stack(catalog, milestone.frame);
+      const auto [from, to] = std::ranges::mismatch(after, before);
+      if (from == after.end() || to == before.end() || from->method != to->method ||
+          earlier.contains({to->method, to->line}))
+        continue;
+      finding.last_use_after = *from;
+      finding.last_use_before = *to;
+      return;
+    }
   }
 
   void consider(FindingKind kind, const Cells& cells, double growth = 0) {
@@ -278,6 +333,7 @@ class Blame {
   const Evidence& evidence_;
   Profile& profile_;
   std::map<Owners, Cells> by_holder_;
+  std::map<std::pair<SiteIndex, ChainId>, Cells> by_path_;
 };
 
 }  // namespace

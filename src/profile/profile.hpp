@@ -110,8 +110,8 @@ struct Finding {
   Chain kept_by;
   /// Of a leak: the bytes that it gains for each byte that the program allocates.
   double growth = 0;
-  /// Of what is held too long: lines of the application that ran just before and just after its last use.
-  /// They are in one method if the trace has stacks, and unknown if no one place stands out.
+  /// Of what is held too long: a line of the application that ran before its last use, and one of the same
+  /// method that was first seen after it. Unknown if there are no such.
   trace::Frame last_use_after;
   trace::Frame last_use_before;
 };

@@ -51,6 +51,8 @@ void Samples::add(const Snapshot& snapshot, const Retention& retention, const Li
     Sighting& sighting = cell.sightings.back();
     sighting.bytes += object.size;
     if (object.birth > snapshot.time - snapshot.time / 4) sighting.recent_bytes += object.size;
+    sighting.first_birth = std::min(sighting.first_birth, object.birth);
+    sighting.last_birth = std::max(sighting.last_birth, object.birth);
     sighting.last_use = std::max(sighting.last_use, object.last_use);
   }
 }

@@ -48,6 +48,8 @@ class Samples {
     Bytes bytes = 0;
     Bytes recent_bytes = 0;  ///< Of those born in the last quarter of the clock so far.
     Bytes last_use = 0;      ///< The latest of any.
+    Bytes first_birth = Uses::kNever;
+    Bytes last_birth = 0;
   };
 
   struct Cell {

@@ -212,7 +212,7 @@ std::string heap_view_text(const profile::HeapView& view, std::size_t rows, doub
   const auto wasted = [&](const profile::Phases<Bytes>& bytes) {
     return view.has_uses ? format_bytes(bytes.wasted()) : "?";
   };
-  std::string text = fmt::format("{} in {} are live after {} of allocation.\n", format_bytes(live),
+  std::string text = fmt::format("{} is live, in {}, after {} of allocation.\n", format_bytes(live),
                                  counted(view.objects, "object"), format_bytes(view.clock));
   if (live == 0) return text;
   text += view.has_uses ? fmt::format("{} ({}) is wasted: it will not be used again.\n", wasted(view.bytes),

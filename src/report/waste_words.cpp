@@ -83,11 +83,8 @@ std::string finding_advice(const profile::Finding& finding) {
   const trace::Frame& after = finding.last_use_after;
   const trace::Frame& before = finding.last_use_before;
   if (before.method.empty()) return "Let go of them after the last use.";
-  if (before == after)
-    return fmt::format("Let go of them after the last use, which is within {}.", frame_text(before));
-  return fmt::format(
-      "Let go of them after the last use, which is between {} and {}.", frame_text(after),
-      before.method == after.method ? fmt::format("its line {}", before.line) : frame_text(before));
+  return fmt::format("Let go of them after the last use, which is between {} and its line {}.",
+                     frame_text(after), before.line);
 }
 
 const trace::Frame& line_of(const profile::SiteProfile& site) {

@@ -120,6 +120,8 @@ test("heap shows the peak, and any other time", () => {
   near(path[4].objects, 5000, 0.02);
   assert.equal(path[4].retained_bytes, path[4].objects * 1040);
   assert.deepEqual(json("heap", "Leak.hwt", "--at", String(midway.after_bytes)), midway);
+  near(json("heap", "Leak.hwt", "--at", "2x").after_bytes, 2 * info.peak_live_bytes, 0.01);
+  assert.match(run("heap", "Leak.hwt", "--only", "nothing").stderr, /passes the filters/);
   assert.ok(json("heap", "Leak.hwt", "--at-time", "0s").after_bytes <= info.allocated_bytes);
 });
 

@@ -392,6 +392,47 @@ TEST_F(Growth, WithoutBoundIsALeak) {
   EXPECT_NEAR(profile_of(trace_).findings.at(0).growth, 0.2, 0.01);
 }
 
+TEST_F(Growth, ThatIsNeverGivenBackIsALeakEvenAfterAQuietEnd) {
+  const ObjectId log = put(table_, 0, make(site("app.Log", {"entries"}), 16, 1));
+  const ObjectId entries = put(log, 0, make(site("app.Value[]"), 16, kRounds));
+  for (std::uint32_t round = 0; round < kRounds; ++round) {
+    put(entries, round, make(value_, kMiB / 4));
+    work(1, {table_, log});
+  }
+  work(60);
+  const Finding first = profile_of(trace_).findings.at(0);
+  EXPECT_EQ(first.kind, FindingKind::kLeak);
+  EXPECT_THAT(first.holders, ElementsAre("Log.entries"));
+  EXPECT_EQ(std::ranges::count(kinds(), FindingKind::kLeak), 1);
+}
+
+TEST_F(Growth, OfEntriesThatAreReadAtRandomIsNoFinding) {
+  std::vector<ObjectId> entries(kRounds);
+  for (std::uint32_t slot = 0; slot < kRounds; ++slot)
+    entries[slot] = use(put(table_, slot, make(value_, kMiB / 16)));
+  Random random(1);
+  for (std::uint32_t round = 0; round < 2 * kRounds; ++round) {
+    use(entries[random.below(kRounds)]);
+    work(1, {table_});
+  }
+  EXPECT_THAT(kinds(), IsEmpty());
+}
+
+TEST_F(Program, PlacesALastUseInALoopBeforeTheLineAfterIt) {
+  const ObjectId table = keep(field("table"), make(value_, 4 * kMiB));
+  for (int round = 0; round < 4; ++round) {
+    use(table);
+    work(4);
+  }
+  const std::uint32_t loop = trace_.catalog.frames[trace_.catalog.sites[garbage_].frame].line;
+  EXPECT_EQ(profile_of(trace_).findings.at(0).last_use_before, trace::Frame());
+  garbage_ = site("Garbage");
+  work(20);
+  const Finding finding = profile_of(trace_).findings.at(0);
+  EXPECT_EQ(std::pair(finding.last_use_after.line, finding.last_use_before.line),
+            std::pair(loop, raw(garbage_)));
+}
+
 TEST_F(Growth, ThatLevelsOffIsNone) {
   for (std::uint32_t round = 0; round < kRounds; ++round) {
     use(put(table_, round % (kRounds / 2), make(value_, kMiB / 4)));

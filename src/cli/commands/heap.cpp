@@ -54,7 +54,8 @@ When parse_at(const std::string& text) {
     fail("'{}' is not peak, end, a share such as 50% or a size such as 300m. For a time, use --at-time",
          text);
   }
-  return [clock = parse_bytes(text)](const auto&, const heap::Summary& summary) {
+  return [size = parse_size(text)](const auto&, const heap::Summary& summary) {
+    const Bytes clock = size.resolve(summary.peak.live_bytes);
     if (clock <= summary.total.allocated.bytes) return clock;
     fail("--at: the trace ends after {} of allocation", format_bytes(summary.total.allocated.bytes));
   };
@@ -76,6 +77,10 @@ int print_heap(const HeapOptions& options) {
   const Bytes time = options.when.empty() ? summary.peak.clock : options.when[0](open, summary);
   const profile::HeapView view =
       profile::view_heap(open, summary, options.filter, time, ProgressBar("Rebuilding the heap").callback());
+  const auto& [only, exclude, no_jdk] = options.filter;
+  if (view.objects == 0 && (!only.empty() || !exclude.empty() || no_jdk)) {
+    fmt::print(stderr, "Warning: no object that is live then passes the filters.\n");
+  }
   fmt::print("{}", options.json ? report::heap_view_json(view)
                                 : report::heap_view_text(view, options.rows, options.least_share));
   for (const std::string& note : report::caveats(summary.ending))
