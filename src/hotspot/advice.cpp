@@ -13,10 +13,12 @@ namespace {
 
 constexpr Bytes kStep = 2 * kMiB;  // The JVM rounds a heap up to this.
 constexpr Bytes kLargestHeap = 4096 * kGiB;
-constexpr double kWorthwhile = 0.02;  // Of the run's time.
 constexpr double kCurveStep = 1.2;
 constexpr Bytes kCurveSpan = 64;
 constexpr std::size_t kPromoters = 10;
+
+/// The least saving that is worth more memory, in a run of this length.
+double worthwhile_ms(double run_ms) { return std::max(20.0, 0.02 * run_ms); }
 
 /// Up, to a size that people would write.
 Bytes round_size(Bytes size) { return align_up(size, std::max(kStep, std::bit_floor(size) / 16)); }
@@ -69,6 +71,7 @@ class Adviser {
     const Platform& platform = forecaster_.basis().platform;
     if (platform.layout.header_size == 8 && platform.jdk >= 25 && heap < 31 * kGiB)
       flags.emplace_back("-XX:+UseCompactObjectHeaders");
+    if (platform.uncompressed_by_flag) flags.emplace_back("-XX:-UseCompressedOops");
     return forecaster_.configure(flags);
   }
 
@@ -81,8 +84,8 @@ class Adviser {
 
   Bytes min_heap() {
     const Bytes peak = forecaster_.workload(config_for(kStep)).peak_live;
-    if (peak > kLargestHeap / kCurveSpan)
-      fail("a live size of {} is past what the models take", format_bytes(peak));
+    if (peak > kMostLive)
+      fail("a live size of {} is past the limit of {}", format_bytes(peak), format_bytes(kMostLive));
     Bytes enough = align_up(8 * peak + 64 * kMiB, kStep);
     const double roomy_ms = mutator_ms() + attempt(config_for(enough)).prediction.pause_total_ms;
     pause_limit_ms_ = kThrashing * roomy_ms - mutator_ms();
@@ -108,7 +111,7 @@ class Adviser {
 
   [[nodiscard]] Bytes ample_heap(const std::vector<CurvePoint>& points) const {
     for (const CurvePoint& point : points) {
-      const double saving = kWorthwhile * (mutator_ms() + point.pause_total_ms);
+      const double saving = worthwhile_ms(mutator_ms() + point.pause_total_ms);
       const auto pays = [&](const CurvePoint& other) {
         return other.heap > point.heap && other.heap <= 2 * point.heap + point.heap / 4 &&
                other.pause_total_ms < point.pause_total_ms - saving;
@@ -158,7 +161,7 @@ class Adviser {
   [[nodiscard]] bool is_better(const Option& option, const Option& than) const {
     if (within_pause(option) != within_pause(than)) return within_pause(option);
     if (!within_pause(option)) return option.prediction.pause_max_ms < 0.9 * than.prediction.pause_max_ms;
-    return option.prediction.pause_total_ms < than.prediction.pause_total_ms - kWorthwhile * mutator_ms();
+    return option.prediction.pause_total_ms < than.prediction.pause_total_ms - worthwhile_ms(mutator_ms());
   }
 
   [[nodiscard]] Bytes outside_heap() const { return non_heap_.value_or(0) + non_heap_.value_or(0) / 4; }
@@ -191,7 +194,7 @@ std::size_t best_of(const Advice& advice) {
   const auto quickest = std::ranges::min_element(advice.collectors, {}, [&](const CollectorAdvice& own) {
     return std::pair(shortfall(own), own.prediction.pause_total_ms);
   });
-  const double limit_ms = quickest->prediction.pause_total_ms + kWorthwhile * advice.mutator_ms;
+  const double limit_ms = quickest->prediction.pause_total_ms + worthwhile_ms(advice.mutator_ms);
   const auto best = std::ranges::min_element(advice.collectors, {}, [&](const CollectorAdvice& own) {
     return std::tuple(shortfall(own), own.prediction.pause_total_ms > limit_ms, own.config.max_heap,
                       own.prediction.pause_total_ms);

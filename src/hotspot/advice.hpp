@@ -57,6 +57,9 @@ struct Advice {
   std::vector<std::string> caveats;
 };
 
+inline constexpr Bytes kMostLive = 400 * kGiB;
+
+/// Throws an `Error` for a live size past `kMostLive`.
 Advice advise(Forecaster& forecaster, const Goals& goals);
 
 /// A size as a JVM flag takes it, such as "64m".

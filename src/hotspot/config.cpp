@@ -193,6 +193,7 @@ Bytes archived_bytes(const Config& config) {
 }  // namespace
 
 Platform platform_of(const trace::Header& header) {
+  const auto flags = header.properties.find("jvm_flags");
   const auto own_memory =
       static_cast<Bytes>(sysconf(_SC_PHYS_PAGES)) * static_cast<Bytes>(sysconf(_SC_PAGESIZE));
   return {.jdk = static_cast<unsigned>(property(header, "jvm_version").value_or(Platform().jdk)),
@@ -200,6 +201,8 @@ Platform platform_of(const trace::Header& header) {
               property(header, "processors").value_or(std::thread::hardware_concurrency())),
           .memory = property(header, "memory_bytes").value_or(own_memory),
           .layout = header.layout,
+          .uncompressed_by_flag = header.layout.reference_size == 8 && flags != header.properties.end() &&
+                                  flags->second.find("-XX:-UseCompressedOops") != std::string::npos,
           .non_heap = property(header, "non_heap_bytes")};
 }
 
@@ -236,7 +239,7 @@ Config configure(std::span<const std::string> words, const Platform& given) {
   if (config.collector == Collector::kG1) {
     configure_g1(config, flags, new_size, max_new_size);
   } else {
-    set_if(config.new_ratio, flags.number("NewRatio", 1, kAnyNumber));
+    if (!new_size || !max_new_size) set_if(config.new_ratio, flags.number("NewRatio", 1, kAnyNumber));
     size_generations(config, new_size, max_new_size);
   }
   if (config.collector == Collector::kSerial)

@@ -32,7 +32,8 @@ struct Platform {
   unsigned jdk = 25;
   unsigned processors = 1;
   Bytes memory = 0;
-  trace::Layout layout;           ///< Of the trace.
+  trace::Layout layout;  ///< Of the trace.
+  bool uncompressed_by_flag = false;
   std::optional<Bytes> non_heap;  ///< What the JVM took outside its heap.
 };
 

@@ -42,7 +42,9 @@ std::vector<std::string> split(std::span<const std::string> words) {
   for (const std::string& word : words) {
     std::istringstream stream(word);
     const std::vector<std::string> own(std::istream_iterator<std::string>(stream), {});
-    if (std::ranges::all_of(own, [](const std::string& part) { return part.starts_with('-'); })) {
+    const auto is_option = [](const std::string& part) { return part.starts_with('-'); };
+    const bool is_line = own.size() > 1 && is_option(own[1]) && (word.starts_with("-X") || is_java(own[0]));
+    if (is_line || std::ranges::all_of(own, is_option)) {
       parts.insert(parts.end(), own.begin(), own.end());
     } else {
       parts.push_back(word);
@@ -52,6 +54,8 @@ std::vector<std::string> split(std::span<const std::string> words) {
 }
 
 }  // namespace
+
+bool is_java(std::string_view program) { return program == "java" || program.ends_with("/java"); }
 
 std::size_t count_jvm_options(std::span<const std::string> arguments) {
   std::size_t count = 0;
@@ -67,7 +71,7 @@ std::size_t count_jvm_options(std::span<const std::string> arguments) {
 
 Flags::Flags(std::span<const std::string> words) {
   std::vector<std::string> parts = split(words);
-  if (!parts.empty() && (parts[0] == "java" || parts[0].ends_with("/java"))) parts.erase(parts.begin());
+  if (!parts.empty() && is_java(parts[0])) parts.erase(parts.begin());
   const std::size_t options = count_jvm_options(parts);
   for (const std::string& word : parts) {
     words_.push_back({word});

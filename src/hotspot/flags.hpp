@@ -10,6 +10,8 @@
 
 namespace heapwright::hotspot {
 
+bool is_java(std::string_view program);
+
 /// How many of `java`'s arguments come before its main class, jar or module.
 std::size_t count_jvm_options(std::span<const std::string> arguments);
 

@@ -55,6 +55,11 @@ std::vector<std::string> Forecaster::caveats() const {
   if (!summary_.ending.complete || !summary_.ending.stop_reason.empty()) {
     caveats.emplace_back("The trace ends before its program did, and the rest of the run may need more.");
   }
+  if (summary_.header.properties.contains("jvm") && !summary_.header.has(trace::kHasUses)) {
+    caveats.emplace_back(
+        "The trace was recorded with --no-uses, so it may miss what only local variables hold, and the heap "
+        "may be too small. Record without that option, or try the flags with `advise --check`.");
+  }
   const Bytes traced = summary_.total.allocated.bytes;
   if (const std::optional<Bytes> logged = basis_.plain.allocated;
       logged && (*logged > traced + traced / 4 || *logged < traced / 10)) {

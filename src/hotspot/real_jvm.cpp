@@ -18,8 +18,6 @@ namespace {
 
 constexpr int kCannotRun = 127;
 
-bool is_java(const std::string& program) { return std::filesystem::path(program).filename() == "java"; }
-
 bool sizes_the_heap(std::string_view flag) {
   if (flag.starts_with("-Xmx") || flag.starts_with("-Xms") || flag.starts_with("-Xmn")) return true;
   if (!flag.starts_with("-XX:")) return false;

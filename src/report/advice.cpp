@@ -188,8 +188,9 @@ Chapter advice_chapter(const Advice& advice) {
       sites.push_back({{"name", promoter_name(promoter)}, {"promoted_bytes", promoter.bytes}});
     }
   }
-  return {
-      "advice", json.dump(-1, ' ', false, Json::error_handler_t::replace), {joined(verdict(advice))}, true};
+  std::vector<std::string> sentences = verdict(advice);
+  sentences.insert(sentences.end(), advice.caveats.begin(), advice.caveats.end());
+  return {"advice", json.dump(-1, ' ', false, Json::error_handler_t::replace), {joined(sentences)}, true};
 }
 
 }  // namespace heapwright::report

@@ -69,6 +69,7 @@ for (const { java, trace } of recordings) {
       "-XX:+UseSerialGC -Xms40m -Xmx40m -XX:-UseCompressedOops",
       "-XX:+UseParallelGC -Xms48m -Xmx48m -Xmn12m -XX:-UseAdaptiveSizePolicy",
       "-XX:+UseG1GC -Xms160m -Xmx160m -Xmn16m",
+      "-XX:+UseParallelGC -Xms32m -Xmx32m -Xmn10m -XX:-UseAdaptiveSizePolicy",
       "-XX:+UseSerialGC -Xmx12m",
       "-XX:+UseG1GC -Xmx12m",
     ];
@@ -128,6 +129,14 @@ test("advise --check reaches a JVM that a script starts, and fails if the progra
   const { status, stdout } = run("advise", TRACE, "--check", "--json", "--", "sh", "start.sh", JAVA);
   assert.equal(status, 1);
   assert.deepEqual(JSON.parse(stdout).collectors.map((/** @type {any} */ own) => own.measured.exit_status), [7, 7, 7]);
+});
+
+test("advice keeps the recording's wide references, and warns of a trace without uses", () => {
+  succeed("record", "-o", "wide.hwt", "--", JAVA, "-XX:-UseCompressedOops", "-Xmx128m", ...PROGRAM);
+  const { collectors, warnings } = json("advise", "wide.hwt");
+  for (const own of collectors) assert.ok(own.flags.includes("-XX:-UseCompressedOops"));
+  assert.deepEqual(warnings, []);
+  assert.match(predictions(TRACE, ["-Xmx64m"])[0].warnings[0], /--no-uses/);
 });
 
 test("advise keeps to a budget or a pause goal, or says that it cannot", () => {

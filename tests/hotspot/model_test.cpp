@@ -250,6 +250,12 @@ TEST(Flags, TheLastWinsAndTheRestAreNamed) {
                                              "-XX:+UseStringDeduplication", "Main", "-Xmx2g"));
 }
 
+TEST(Flags, ALineMayComeAsOneWord) {
+  EXPECT_EQ(configure(Words{"java -Xmx64m -jar app.jar"}, kPlatform).max_heap, 64 * kMiB);
+  EXPECT_EQ(configure(Words{"-Xmx64m -cp lib.jar -XX:+UseSerialGC"}, kPlatform).collector,
+            Collector::kSerial);
+}
+
 TEST(Flags, WhatTheJvmWouldRefuseIsRefused) {
   for (const auto& [flags, cause] : std::vector<std::pair<Words, std::string>>{
            {{"-Xmxlots"}, "-Xmxlots"},

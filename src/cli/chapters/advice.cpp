@@ -14,7 +14,9 @@ ChapterWriter advice_chapter(Command& command) {
   forecast->add_costs(command);
   return
       [forecast, goals](const trace::Opener& open, const heap::Summary& summary, const Progress& progress) {
-        if (summary.total.allocated.objects == 0) return report::Chapter();
+        // Another layout may double the live size.
+        if (summary.total.allocated.objects == 0 || summary.peak.live_bytes > hotspot::kMostLive / 2)
+          return report::Chapter();
         hotspot::Forecaster forecaster(open, summary, forecast->basis(summary.header), progress);
         return report::advice_chapter(hotspot::advise(forecaster, *goals));
       };

@@ -13,6 +13,12 @@ constexpr std::size_t kRecentPauses = 10;
 constexpr unsigned kCostlyPausesToGrow = 4;
 constexpr std::uint64_t kSamplesForAdaptiveIhop = 3;
 
+/// The logs of later JDKs show a first eden twice as long as that of JDK 17.
+double initial_copy_ms(const Config& config) {
+  return kInitialCopyMs[std::min<std::size_t>(config.gc_threads, kInitialCopyMs.size()) - 1] /
+         (config.jdk > 17 ? 2 : 1);
+}
+
 double rate_of(const Predictor& rate) { return std::clamp(rate.predict(), 0.0, 1.0); }
 
 }  // namespace
@@ -22,9 +28,10 @@ G1Policy::G1Policy(const Config& config, double fixed_pause_ms)
       max_regions_(config.max_heap / config.region_size),
       fixed_pause_ms_(fixed_pause_ms),
       eden_rates_{Predictor(kInitialSurvivalRate)},
-      eden_rate_sums_{rate_of(eden_rates_[0])},
+      eden_rate_sums_{kInitialSurvivalRate},
+      last_eden_rate_(kInitialSurvivalRate),
       survivor_rate_(kInitialSurvivalRate),
-      copy_ms_(kInitialCopyMs[std::min<std::size_t>(config.gc_threads, kInitialCopyMs.size()) - 1]) {}
+      copy_ms_(initial_copy_ms(config)) {}
 
 void G1Policy::learn_survival(std::span<const Bytes> survived) {
   // Since JDK 22, an age that is new starts from the rate of the one before it.
@@ -38,7 +45,8 @@ void G1Policy::learn_survival(std::span<const Bytes> survived) {
       const Bytes bytes = survived[survived.size() - 1 - std::min(age, survived.size() - 1)];
       eden_rates_[age].add(static_cast<double>(bytes) / static_cast<double>(config_.region_size));
     }
-    eden_rate_sums_.push_back(sum += rate_of(eden_rates_[age]));
+    last_eden_rate_ = rate_of(eden_rates_[age]);
+    eden_rate_sums_.push_back(sum += last_eden_rate_);
   }
 }
 
@@ -52,8 +60,8 @@ void G1Policy::learn_old_growth(Bytes bytes, double mutator_ms) {
 
 double G1Policy::expected_survivors(std::size_t eden, Bytes survivor_bytes) const {
   const std::size_t known = std::min(eden, eden_rate_sums_.size());
-  const double regions = (known > 0 ? eden_rate_sums_[known - 1] : 0) +
-                         static_cast<double>(eden - known) * rate_of(eden_rates_.back());
+  const double regions =
+      (known > 0 ? eden_rate_sums_[known - 1] : 0) + static_cast<double>(eden - known) * last_eden_rate_;
   return regions * static_cast<double>(config_.region_size) +
          rate_of(survivor_rate_) * static_cast<double>(survivor_bytes);
 }

@@ -48,6 +48,7 @@ class G1Policy {
   const double fixed_pause_ms_;
   std::vector<Predictor> eden_rates_;  // By age: the newest region first.
   std::vector<double> eden_rate_sums_;
+  double last_eden_rate_;
   Predictor survivor_rate_;
   Predictor copy_ms_;  // For a byte.
   Predictor marking_ms_;

@@ -131,7 +131,7 @@ Model::Destinations Model::sort_survivors(const Samples& survivors, unsigned thr
   Destinations sorted;
   for (std::size_t i = 0; i < survivors.size(); ++i) {
     (stays[i] ? sorted.staying : sorted.tenured).push_back(survivors[i]);
-    sorted.overflow |= !stays[i] && may_stay(survivors[i]);
+    sorted.overflow |= !stays[i] && may_stay(survivors[i]) && !sample(survivors[i]).large;
   }
   return sorted;
 }

@@ -45,7 +45,7 @@ class Model {
   struct Destinations {
     Samples staying;
     Samples tenured;
-    bool overflow = false;  ///< Some are tenured for want of room.
+    bool overflow = false;  ///< Small ones are tenured for want of room. Large ones do not count.
   };
 
   /// Finds room for up to `wanted` bytes of small objects, collecting if it must. Zero means out of memory.

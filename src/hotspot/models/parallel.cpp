@@ -72,9 +72,7 @@ class Parallel final : public Generations {
   }
 
   void collect() {
-    const bool done = collect_young();
-    const bool next_may_fail = policy_.expected_promotion() > static_cast<double>(old_capacity_ - old_used_);
-    if (!done || (classic() && next_may_fail)) collect_fully(false);
+    if (!collect_young()) collect_fully(false);
   }
 
   bool collect_young() {

@@ -71,6 +71,7 @@ class Serial final : public Generations {
   }
 
   void collect(Bytes request) {
+    const Bytes old_capacity = old_capacity_;
     const Bytes before = used();
     if (stuck_ || !young_collection_is_safe()) {
       if (classic() && !stuck_) {  // It is begun, given up at once, and logged.
@@ -79,17 +80,21 @@ class Serial final : public Generations {
       }
       return collect_fully(false);
     }
-    const Bytes old_capacity = old_capacity_;
     const Scavenge done = scavenge(threshold_, survivor_capacity_);
     promoted_.add(static_cast<double>(done.promoted));
     if (!done.failed) threshold_ = tenuring_threshold(young_, survivor_capacity_);
     log(PauseKind::kMinor, before, done.pause_ms);
     const bool old_is_pressed =
         request > eden_capacity_ || old_capacity_ > old_capacity || old_capacity_ - old_used_ < kLeastOldRoom;
-    if (done.failed || (classic() && old_is_pressed)) collect_fully(false);
+    if (done.failed || (classic() && old_is_pressed)) {
+      collect_fully(false, classic() ? old_capacity_ - old_capacity : 0);
+    } else {
+      resize_young();
+    }
   }
 
-  void collect_fully(bool last_ditch) {
+  /// `growth` is what the old generation gained for the young collection just before.
+  void collect_fully(bool last_ditch, Bytes growth = 0) {
     const Bytes before = used();
     const Bytes old_before = old_used_;
     const bool thorough = last_ditch || (result_.full_collections + 1) % kAlwaysCompactCount == 0;
@@ -100,23 +105,30 @@ class Serial final : public Generations {
     eden_used_ = std::min(left, eden_capacity_);
     survivor_used_ = left - eden_used_;
     if (!classic()) promoted_.add(static_cast<double>(old_used_ - std::min(old_used_, old_before)));
-    resize();
+    resize_old(growth);
+    resize_young();
     stuck_ = classic() && left > 0 && !young_collection_is_safe();
     log(PauseKind::kFull, before, pause_ms);
   }
 
-  void resize() {
+  void resize_old(Bytes growth) {
     const auto with_free = [&](unsigned percent) {
       const Bytes size = percent < 100 ? old_used_ * 100 / (100 - percent) : max_old();
       return std::max(size, config_.initial_heap - config_.initial_young);
     };
     const Bytes shrink_percent = std::exchange(shrink_percent_, 0);
-    if (const Bytes least = with_free(config_.min_heap_free_ratio); least >= old_capacity_ + kMinHeapDelta) {
-      grow_old_to(least);
-    } else if (const Bytes most = with_free(config_.max_heap_free_ratio); old_capacity_ > most) {
-      old_capacity_ -= align_down((old_capacity_ - most) * shrink_percent / 100, alignment_);
+    const Bytes least = with_free(config_.min_heap_free_ratio);
+    if (least >= old_capacity_ + kMinHeapDelta) grow_old_to(least);
+    if (least >= old_capacity_) return;
+    Bytes surplus = std::min(growth, old_capacity_ - least);
+    if (const Bytes most = with_free(config_.max_heap_free_ratio); old_capacity_ > most) {
+      surplus = std::max(surplus, (old_capacity_ - most) * shrink_percent / 100);
       shrink_percent_ = std::clamp<Bytes>(shrink_percent * 4, 10, 100);
     }
+    if (surplus >= kMinHeapDelta) old_capacity_ -= align_down(surplus, alignment_);
+  }
+
+  void resize_young() {
     const Bytes young = std::clamp(align_up(old_capacity_ / config_.new_ratio, alignment_),
                                    config_.initial_young, config_.max_young);
     if (survivor_used_ == 0 && (eden_used_ == 0 || young > eden_capacity_ + 2 * survivor_capacity_))
