@@ -13,10 +13,8 @@ constexpr std::size_t kRecentPauses = 10;
 constexpr unsigned kCostlyPausesToGrow = 4;
 constexpr std::uint64_t kSamplesForAdaptiveIhop = 3;
 
-/// The logs of later JDKs show a first eden twice as long as that of JDK 17.
 double initial_copy_ms(const Config& config) {
-  return kInitialCopyMs[std::min<std::size_t>(config.gc_threads, kInitialCopyMs.size()) - 1] /
-         (config.jdk > 17 ? 2 : 1);
+  return kInitialCopyMs[std::min<std::size_t>(config.gc_threads, kInitialCopyMs.size()) - 1];
 }
 
 double rate_of(const Predictor& rate) { return std::clamp(rate.predict(), 0.0, 1.0); }
@@ -31,12 +29,12 @@ G1Policy::G1Policy(const Config& config, double fixed_pause_ms)
       eden_rate_sums_{kInitialSurvivalRate},
       last_eden_rate_(kInitialSurvivalRate),
       survivor_rate_(kInitialSurvivalRate),
-      copy_ms_(initial_copy_ms(config)) {}
+      copy_ms_(config.jdk < 24 ? Predictor(initial_copy_ms(config)) : Predictor()) {}
 
 void G1Policy::learn_survival(std::span<const Bytes> survived) {
-  // Since JDK 22, an age that is new starts from the rate of the one before it.
+  // Since JDK 22, an age that is new starts from the assumed rate.
   while (eden_rates_.size() < survived.size()) {
-    eden_rates_.push_back(config_.jdk < 22 ? Predictor() : Predictor(rate_of(eden_rates_.back())));
+    eden_rates_.push_back(config_.jdk < 22 ? Predictor() : Predictor(kInitialSurvivalRate));
   }
   eden_rate_sums_.clear();
   double sum = 0;
@@ -67,7 +65,8 @@ double G1Policy::expected_survivors(std::size_t eden, Bytes survivor_bytes) cons
 }
 
 double G1Policy::expected_pause_ms(double copied) const {
-  return fixed_pause_ms_ + copied * copy_ms_.predict();
+  // JDK 25's logs show that it forgets its assumption at the first pause.
+  return fixed_pause_ms_ + copied * (copy_ms_.count() > 0 ? copy_ms_.predict() : initial_copy_ms(config_));
 }
 
 std::size_t G1Policy::eden_by_pause(const Heap& heap, std::size_t least, std::size_t most,
