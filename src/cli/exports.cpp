@@ -16,7 +16,12 @@ namespace fs = std::filesystem;
 void refuse_to_replace_inputs(const fs::path& output, const fs::path& trace) {
   std::error_code ignored;
   if (fs::equivalent(output, trace, ignored)) fail("{}: that would replace the trace", output.string());
-  if (fs::weakly_canonical(output, ignored).extension() == ".java") {
+  const fs::path target = fs::weakly_canonical(output, ignored);
+  if (target.extension() == ".hwt" || target.extension() == ".cls" || target.extension() == ".trace" ||
+      target.stem().extension() == ".trace") {
+    fail("{}: that is a trace's name, and this is no trace", output.string());
+  }
+  if (target.extension() == ".java") {
     fail("{}: that is the name of a source file, and heapwright writes none", output.string());
   }
 }

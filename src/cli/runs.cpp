@@ -63,7 +63,8 @@ Run read_trace(const fs::path& path, const profile::Filter& filter, Needs needs)
 
   const profile::Options options{.filter = filter, .retention = needs == Needs::kFindings};
   Run run{.profile = profile::analyze(open, summary, options, ProgressBar("Profiling").callback())};
-  run.footprint = profile::footprint_of(run.profile, filter);
+  run.footprint =
+      is_filtered ? profile::footprint_of(run.profile, filter) : profile::footprint_of(summary, run.profile);
   return run;
 }
 

@@ -64,6 +64,22 @@ Footprint footprint_of(const Profile& profile, const Filter& filter) {
           .sites = by_line(profile.sites, [&](const SiteProfile& site) { return amounts_of(site.tally); })};
 }
 
+Footprint footprint_of(const heap::Summary& summary, const Profile& profile) {
+  Footprint footprint = footprint_of(summary);
+  const Footprint wasted = footprint_of(profile, {});
+  footprint.has_waste = true;
+  footprint.total[Measure::kWaste] = wasted.total[Measure::kWaste];
+  const auto key = [](const SiteFootprint& site) {
+    return std::tie(site.frame.method, site.frame.file, site.frame.line, site.class_name);
+  };
+  for (SiteFootprint& site : footprint.sites) {
+    const auto found = std::ranges::lower_bound(wasted.sites, key(site), {}, key);
+    if (found != wasted.sites.end() && key(*found) == key(site))
+      site.amounts[Measure::kWaste] = found->amounts[Measure::kWaste];
+  }
+  return footprint;
+}
+
 Filter normalized(Filter filter) {
   for (std::vector<std::string>* list : {&filter.only, &filter.exclude}) {
     std::ranges::sort(*list);

@@ -51,6 +51,8 @@ struct Footprint {
 /// Without waste, so any trace will do.
 Footprint footprint_of(const heap::Summary& summary);
 Footprint footprint_of(const Profile& profile, const Filter& filter);
+/// The sizes of all classes, with the waste of those that the profile covers.
+Footprint footprint_of(const heap::Summary& summary, const Profile& profile);
 
 /// With its lists sorted and without repeats, so that filters that mean the same read the same.
 Filter normalized(Filter filter);

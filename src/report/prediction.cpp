@@ -117,7 +117,7 @@ std::string promoter_name(const hotspot::Promoter& promoter) {
            (place.empty() ? "" : fmt::format(" ({})", shortened(place, kMaxName)));
   };
   std::string name = shortened(promoter.class_name, kMaxName);
-  if (!promoter.frame.method.empty()) name += " at " + at(promoter.frame);
+  name += promoter.frame.method.empty() ? ", from no known line" : " at " + at(promoter.frame);
   if (!promoter.application_frame.method.empty() && !promoter.frame.application)
     name += ", under " + at(promoter.application_frame);
   return name;

@@ -44,7 +44,7 @@ std::string change_text(Bytes before, Bytes after) {
 std::string growth_text(Bytes before, Bytes after) {
   if (before == after || before == 0) return change_text(before, after);
   const std::string share = format_share(std::max(before, after) - std::min(before, after), before);
-  const char* const sign = share.starts_with('<') ? "" : after > before ? "+" : "-";
+  const char* const sign = share.starts_with('<') || share.starts_with('>') ? "" : after > before ? "+" : "-";
   return fmt::format("{} ({}{})", change_text(before, after), sign, share);
 }
 

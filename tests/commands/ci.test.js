@@ -162,3 +162,15 @@ test("a check that would check nothing, or a bad baseline, is refused", () => {
     expectCheck("small.trace --baseline bad.json --max-growth 5%", 2, cause);
   }
 });
+
+test("a recording with only some uses has the same sizes whatever is asked of it", () => {
+  record("narrow", "", "", "--uses-of", "App");
+  expectCheck("narrow.hwt --max-allocation 5m --save narrow.json", 1);
+  succeed("check", "narrow.hwt", "--save", "narrow.json");
+  expectCheck("narrow.hwt --baseline narrow.json --max-allocation-growth 0%", 0);
+});
+
+test("a baseline is never saved over a trace", () => {
+  expectCheck("large.trace --baseline small.trace --max-growth 50% --save small.trace", 2, /a trace's name/);
+  expectCheck("small.trace --max-peak 500", 0);
+});
