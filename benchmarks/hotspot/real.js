@@ -86,7 +86,7 @@ export class Subject {
    * @param {keyof COLLECTORS} collector
    */
   minHeap(collector) {
-    const limitMs = THRASHING * this.plain().ms;
+    const limitMs = THRASHING * Math.min(this.plain().ms, this.run(sized("serial", 512)).ms);
     const finishes = (/** @type {number} */ step) => this.run(sized(collector, 2 * step), limitMs).ok;
     let [short, enough] = [Math.floor(0.4 * this.peakMb), Math.ceil(0.65 * this.peakMb) + 2];
     while (!finishes(enough)) [short, enough] = [enough, Math.ceil(1.3 * enough)];

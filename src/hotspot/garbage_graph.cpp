@@ -23,9 +23,7 @@ void GarbageGraph::apply(const Event& event) {
     case Op::kAllocate: return allocate(event);
     case Op::kStore: return store(event);
     case Op::kCopy: return copy(event);
-    case Op::kStaticStore:
-      if (Object* target = find(event.target())) target->stored = true;
-      return;
+    case Op::kStaticStore: return note_stored(event.target());
     case Op::kDeath:
       if (std::exchange(named_by(event, event.object).dying, true))
         source_.reject(event, "an object dies twice");
@@ -45,6 +43,7 @@ void GarbageGraph::allocate(const Event& event) {
   if (spare_.empty()) spare_.push_back(&pool_.emplace_back());
   Object& object = *objects_.insert(raw(event.object), spare_.back());
   spare_.pop_back();
+  newest_ = event.object;
   object.birth = clock_ += event.size();
   object.size = event.size();
   object.site = event.site();
@@ -57,7 +56,12 @@ void GarbageGraph::store(const Event& event) {
   Object& holder = named_by(event, event.object);
   if (event.slot >= holder.slots.size()) source_.reject(event, "the slot is out of range");
   holder.slots[event.slot] = event.target();
-  if (Object* target = find(event.target())) target->stored = true;
+  note_stored(event.target());
+}
+
+void GarbageGraph::note_stored(ObjectId id) {
+  constexpr std::uint64_t kNewest = 1024;
+  if (Object* object = raw(newest_) - raw(id) < kNewest ? find(id) : nullptr) object->stored = true;
 }
 
 void GarbageGraph::copy(const Event& event) {
@@ -89,7 +93,9 @@ void GarbageGraph::bury_from(ObjectId eldest) {
     pending_.pop_back();
     undertaker_(dead, clock_);
     const trace::Class& type = source_.catalog().class_of(dead.site);
-    for (std::uint32_t slot = 0; slot < dead.slots.size(); ++slot) {
+    // Most objects die in the tick of their birth with no keeper, and so keep nothing.
+    const bool may_keep = dead.keeper || tick_of(dead.birth) < tick_of(clock_);
+    for (std::uint32_t slot = 0; may_keep && slot < dead.slots.size(); ++slot) {
       Object* child = find(dead.slots[slot]);
       if (child == nullptr || !keeps_alive(type.strength(slot))) continue;
       // A child that is as old as the whole chain is promoted first, and needs no keeper.

@@ -28,7 +28,7 @@ class GarbageGraph {
     Bytes birth = 0;
     Bytes size = 0;
     SiteId site{};
-    bool stored = false;  ///< Into the heap, at some time.
+    bool stored = false;  ///< Into the heap, soon after its birth.
     bool dying = false;
     Keeper keeper;
     boost::container::small_vector<ObjectId, 3> slots;
@@ -51,6 +51,7 @@ class GarbageGraph {
   void allocate(const trace::Event& event);
   void store(const trace::Event& event);
   void copy(const trace::Event& event);
+  void note_stored(ObjectId id);
   void bury();
   void bury_from(ObjectId eldest);
   Keeper keeper_for_children(const Object& dead);
@@ -63,6 +64,7 @@ class GarbageGraph {
   std::vector<Sample>& samples_;
   const Undertaker undertaker_;
   Bytes clock_ = 0;
+  ObjectId newest_{};
   IdMap<Object*> objects_;
   std::deque<Object> pool_;
   std::vector<Object*> spare_;

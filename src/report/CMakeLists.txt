@@ -9,3 +9,4 @@ add_custom_command(
   COMMENT "Bundling the report's page"
   VERBATIM)
 target_sources(heapwright_report PRIVATE page_template.cpp)
+set_source_files_properties(page_template.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

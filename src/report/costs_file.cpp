@@ -9,7 +9,7 @@
 namespace heapwright::report {
 namespace {
 
-constexpr unsigned kVersion = 1;
+constexpr unsigned kCostsVersion = 1;
 constexpr std::size_t kMaxFileSize = 64 * kKiB;
 
 /// Calls `visit` with the place in the file of each figure.
@@ -53,7 +53,7 @@ std::string costs_text(const hotspot::Costs& costs) {
 }
 
 std::string costs_json(const hotspot::Costs& costs) {
-  Json json{{"version", kVersion}, {"jdk", costs.jdk}, {"gc_threads", costs.gc_threads}};
+  Json json{{"version", kCostsVersion}, {"jdk", costs.jdk}, {"gc_threads", costs.gc_threads}};
   for_each_figure(costs,
                   [&](const std::string& place, double value) { json[Json::json_pointer(place)] = value; });
   return json_document(json);
@@ -80,7 +80,7 @@ hotspot::Costs read_costs(const std::filesystem::path& path) {
     }
     return value;
   };
-  if (number("/version", 1) != kVersion)
+  if (number("/version", 1) != kCostsVersion)
     fail("{}: it is from a later heapwright, with version {}", path.string(), json["version"].dump());
   hotspot::Costs costs{.gc_threads = static_cast<unsigned>(number("/gc_threads", 1)),
                        .jdk = static_cast<unsigned>(number("/jdk", 0)),

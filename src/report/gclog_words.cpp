@@ -23,7 +23,7 @@ constexpr std::size_t kMostRows = 20;
 constexpr std::size_t kLongestName = 200;
 constexpr const char* kUnknown = "unknown";
 
-std::string shown(std::string_view name) { return shortened(to_utf8(name), kLongestName); }
+std::string log_name(std::string_view name) { return shortened(to_utf8(name), kLongestName); }
 
 template <typename T, typename Format>
 std::string or_unknown(const std::optional<T>& value, Format format) {
@@ -68,7 +68,7 @@ std::string_view assist_label(const Figures& figures) {
 
 std::vector<std::string> durations_row(std::string_view name, std::uint64_t count,
                                        const Durations& durations) {
-  std::vector<std::string> row{shown(name), format_count(count)};
+  std::vector<std::string> row{log_name(name), format_count(count)};
   const auto& [p50, p90, p95, p99, p999] = durations.percentiles_ms;
   for (const double ms : {durations.total_ms, p50, p90, p99, p999, durations.max_ms}) {
     row.push_back(durations.count > 0 ? format_span(ms) : "-");
@@ -89,7 +89,7 @@ LogTable causes_table(const Figures& figures) {
   for (const auto& [name, collections, pause_ms] : figures.causes) {
     if (table.rows.size() == kMostRows) break;
     table.rows.push_back(
-        {shown(name), format_count(collections), figures.pauses ? format_span(pause_ms) : "-"});
+        {log_name(name), format_count(collections), figures.pauses ? format_span(pause_ms) : "-"});
   }
   return table;
 }
@@ -101,7 +101,7 @@ LogTable longest_table(const GcLog& log) {
     if (log.runs.size() > 1) at = fmt::format("run {}, {}", run + 1, at);
     const auto heap = pause.heap.value_or(gclog::Change());
     table.rows.push_back(
-        {shown(pause.name) + (pause.cause.empty() ? "" : ": " + shown(pause.cause)), at,
+        {log_name(pause.name) + (pause.cause.empty() ? "" : ": " + log_name(pause.cause)), at,
          pause.heap ? fmt::format("{} → {}", format_bytes(heap.before), format_bytes(heap.after)) : "-",
          format_span(pause.duration_ms)});
   }
@@ -114,7 +114,7 @@ LogTable runs_table(const GcLog& log) {
   for (std::size_t i = log.runs.size() - std::min(log.runs.size(), kMostRows); i < log.runs.size(); ++i) {
     const Run& run = log.runs[i];
     const Figures figures = gclog::figures_of({&run, 1});
-    const std::string file = shown(std::filesystem::path(run.files.front()).filename().string());
+    const std::string file = log_name(std::filesystem::path(run.files.front()).filename().string());
     table.rows.push_back({fmt::format("{}: {}", i + 1, run.begin_date ? format_date(*run.begin_date) : file),
                           collectors_of({&run, 1}), or_unknown(figures.elapsed_s, format_seconds),
                           format_count(run.cycle_count), or_unknown(figures.stopped_ms, format_span),
@@ -192,7 +192,7 @@ std::vector<std::pair<std::string, std::string>> log_facts(const GcLog& log) {
   const auto described = [](const auto& value) { return describe(value); };
   facts.emplace_back("Collector", collectors_of(log.runs));
   if (log.runs.size() == 1) {
-    add("JVM", log.runs[0].version, shown);
+    add("JVM", log.runs[0].version, log_name);
     add("Begins", log.runs[0].begin_date, format_date);
   } else {
     facts.emplace_back("Runs", format_count(log.runs.size()));
@@ -379,8 +379,8 @@ std::vector<std::string> prediction_caveats(const GcLog& log) {
   const Run& run = log.runs[log.compared];
   std::vector<std::string> found;
   if (run.collector && name_of(*run.collector) != predicted.collector) {
-    found.push_back(fmt::format("The prediction is for {}, but the log is of {}.", shown(predicted.collector),
-                                name_of(*run.collector)));
+    found.push_back(fmt::format("The prediction is for {}, but the log is of {}.",
+                                log_name(predicted.collector), name_of(*run.collector)));
   }
   // The JVM rounds the heap up to its alignment.
   if (predicted.heap && run.max_heap && std::abs(*real(predicted.heap) / *real(run.max_heap) - 1) > 0.05) {
@@ -388,7 +388,8 @@ std::vector<std::string> prediction_caveats(const GcLog& log) {
                                 format_bytes(*predicted.heap), format_bytes(*run.max_heap)));
   }
   if (predicted.outcome != "ok") {
-    found.push_back(fmt::format("The prediction ends early, with the outcome {}.", shown(predicted.outcome)));
+    found.push_back(
+        fmt::format("The prediction ends early, with the outcome {}.", log_name(predicted.outcome)));
   }
   if (!run.from_start || run.missing > 0) {
     found.emplace_back("The log holds only part of its run, while the prediction is for a whole one.");

@@ -12,8 +12,6 @@ namespace {
 
 using heap::Summary;
 
-constexpr std::size_t kMaxName = 120;
-
 std::string largest_class_point(const Summary& summary) {
   const auto at_peak = [](const heap::ClassUsage& type) { return type.usage.live_at_peak.bytes; };
   const heap::ClassUsage& largest = *std::ranges::max_element(summary.classes, {}, at_peak);

@@ -23,26 +23,26 @@ using heap::Usage;
 // These bound the page's size. Escaping makes a byte of text into six at worst, so the rankings' 1,850 names
 // take at most 2.3 MB and the facts and caveats 0.6 MB. A replay takes at most 0.13 MB.
 constexpr std::size_t kDepth = 50;
-constexpr std::size_t kMaxName = 200;
+constexpr std::size_t kMaxNameInPage = 200;
 constexpr std::size_t kMaxNotes = 24;
 constexpr std::size_t kMaxNote = 2000;
 
-std::string name_text(std::string_view name) { return shortened(name, kMaxName); }
+std::string name_text(std::string_view name) { return shortened(name, kMaxNameInPage); }
 
-struct Measure {
+struct RankKey {
   const char* key;
   std::uint64_t (*of)(const Usage&);
 };
 
-constexpr std::array kMeasures{
-    Measure{"bytes", [](const Usage& usage) { return usage.allocated.bytes; }},
-    Measure{"objects", [](const Usage& usage) { return usage.allocated.objects; }},
-    Measure{"peak_bytes", [](const Usage& usage) { return usage.live_at_peak.bytes; }},
-    Measure{"end_bytes", [](const Usage& usage) { return usage.live_at_end.bytes; }},
+constexpr std::array kRankKeys{
+    RankKey{"bytes", [](const Usage& usage) { return usage.allocated.bytes; }},
+    RankKey{"objects", [](const Usage& usage) { return usage.allocated.objects; }},
+    RankKey{"peak_bytes", [](const Usage& usage) { return usage.live_at_peak.bytes; }},
+    RankKey{"end_bytes", [](const Usage& usage) { return usage.live_at_end.bytes; }},
 };
 
 Json with_usage(Json row, const Usage& usage) {
-  for (const auto& [key, of] : kMeasures) row[key] = of(usage);
+  for (const auto& [key, of] : kRankKeys) row[key] = of(usage);
   return row;
 }
 
@@ -71,7 +71,7 @@ std::set<std::size_t> leaders(const std::vector<Usage>& usages) {
   std::vector<std::size_t> order(usages.size());
   std::iota(order.begin(), order.end(), 0);
   const auto last = order.begin() + static_cast<std::ptrdiff_t>(std::min(kDepth, order.size()));
-  for (const Measure& measure : kMeasures) {
+  for (const RankKey& measure : kRankKeys) {
     std::partial_sort(order.begin(), last, order.end(), [&](std::size_t a, std::size_t b) {
       return std::pair(measure.of(usages[b]), a) < std::pair(measure.of(usages[a]), b);
     });

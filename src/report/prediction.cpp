@@ -16,8 +16,6 @@ namespace {
 
 using hotspot::Outcome;
 
-constexpr std::size_t kMaxName = 120;
-
 bool thrashes(const Forecast& forecast) {
   return forecast.prediction.pause_total_ms > (hotspot::kThrashing - 1) * forecast.mutator_ms;
 }

@@ -18,7 +18,6 @@ namespace heapwright::report {
 namespace {
 
 using profile::Amounts;
-using profile::Comparison;
 using profile::Footprint;
 using profile::Measure;
 using profile::SiteChange;
@@ -159,7 +158,7 @@ Json named_json(const std::string& class_name, const trace::Frame& frame) {
 }
 
 /// The sites that grew the most since the baseline, or under a fixed limit the largest.
-std::vector<SiteChange> blamed(const Checked& checked, const Comparison& comparison) {
+std::vector<SiteChange> blamed(const Checked& checked, const profile::Comparison& comparison) {
   if (!comparison.exceeded()) return {};
   const Footprint nothing;
   std::vector<SiteChange> sites =
@@ -176,7 +175,7 @@ std::vector<SiteChange> blamed(const Checked& checked, const Comparison& compari
   return sites;
 }
 
-std::string blame_text(const Checked& checked, const Comparison& comparison) {
+std::string blame_text(const Checked& checked, const profile::Comparison& comparison) {
   const std::vector<SiteChange> sites = blamed(checked, comparison);
   if (sites.empty()) return "";
   const Measure measure = comparison.measure;
@@ -193,10 +192,10 @@ std::string blame_text(const Checked& checked, const Comparison& comparison) {
   return table.text();
 }
 
-std::string budgets_text(const std::vector<Comparison>& comparisons) {
+std::string budgets_text(const std::vector<profile::Comparison>& comparisons) {
   if (comparisons.empty()) return "";
   Table table({{"Budget", Align::kLeft}, {"Actual"}, {"Limit"}, {"Result", Align::kLeft}});
-  for (const Comparison& comparison : comparisons) {
+  for (const profile::Comparison& comparison : comparisons) {
     const auto& [measure, actual, limit, baseline] = comparison;
     std::string result = comparison.exceeded() ? "OVER by " + format_bytes(actual - limit) : "ok";
     if (baseline) {
@@ -218,7 +217,8 @@ std::string closing_line(const Checked& checked) {
     return whole ? "Passed.\n" : fmt::format("Passed, but {}.\n", partial);
   }
   std::vector<std::string> causes;
-  if (const auto over = std::ranges::count_if(verdict.comparisons, &Comparison::exceeded); over > 0) {
+  if (const auto over = std::ranges::count_if(verdict.comparisons, &profile::Comparison::exceeded);
+      over > 0) {
     causes.push_back(counted(over, "budget") + " exceeded");
   }
   if (!verdict.findings.empty()) causes.push_back(counted(verdict.findings.size(), "finding"));
@@ -258,7 +258,7 @@ std::string diff_json(const Footprint& before, const Footprint& after) {
 
 std::string check_text(const Checked& checked) {
   std::vector<std::string> parts{budgets_text(checked.verdict.comparisons)};
-  for (const Comparison& comparison : checked.verdict.comparisons)
+  for (const profile::Comparison& comparison : checked.verdict.comparisons)
     parts.push_back(blame_text(checked, comparison));
   for (const profile::Finding& finding : checked.verdict.findings) {
     parts.push_back(fmt::format("{}: {} {}\n", finding_title(finding.kind),
@@ -271,7 +271,7 @@ std::string check_text(const Checked& checked) {
 
 std::string check_json(const Checked& checked) {
   Json budgets = Json::array();
-  for (const Comparison& comparison : checked.verdict.comparisons) {
+  for (const profile::Comparison& comparison : checked.verdict.comparisons) {
     Json sites = Json::array();
     for (const SiteChange& site : blamed(checked, comparison)) {
       Json json = named_json(site.class_name, site.frame);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <charconv>
 
 #include "heapwright/base/text.hpp"
 
@@ -13,9 +14,10 @@ namespace {
 
 /// "jvm_version" reads "JVM version".
 std::string label_of(std::string key) {
+  if (key == "non_heap") return "Outside the heap";
   std::ranges::replace(key, '_', ' ');
   if (key.starts_with("jvm")) return "JVM" + key.substr(3);
-  key[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(key[0])));
+  if (!key.empty()) key[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(key[0])));
   return key;
 }
 
@@ -103,7 +105,12 @@ std::vector<std::pair<std::string, std::string>> trace_facts(const heap::Summary
                                              header_size, reference_size, alignment));
   }
   for (const auto& [key, value] : header.properties) {
-    if (!key.empty() && !value.empty()) facts.emplace_back(label_of(key), value);
+    if (key.empty() || value.empty() || key == "arguments") continue;  // That repeats the command.
+    Bytes size = 0;
+    const bool is_size = key.ends_with("_bytes") &&
+                         std::from_chars(value.data(), value.data() + value.size(), size).ec == std::errc();
+    facts.emplace_back(label_of(is_size ? key.substr(0, key.rfind('_')) : key),
+                       is_size ? format_bytes(size) : value);
   }
   return facts;
 }

@@ -20,6 +20,8 @@ std::string format_share(std::uint64_t part, std::uint64_t whole);
 /// "12 ms", "1.50 s", "3 min 20 s".
 std::string format_time(std::chrono::microseconds time);
 
+/// The most of a name that a sentence or a row holds.
+inline constexpr std::size_t kMaxName = 120;
 /// `text` made `printable`, with "…" for its middle if it has more than `limit` bytes.
 std::string shortened(std::string_view text, std::size_t limit);
 /// "File.java:12", or as much of that as is known.

@@ -13,7 +13,7 @@ process.on("exit", () => rmSync(folder, { recursive: true }));
 export const file = (name) => resolve(folder, name);
 
 /** @param {string[]} args */
-export const run = (...args) => spawnSync(program, args, { cwd: folder, encoding: "utf8" });
+export const run = (...args) => spawnSync(program, args, { cwd: folder, encoding: "utf8", maxBuffer: 1 << 28 });
 
 /** @param {string[]} args */
 export function succeed(...args) {

@@ -107,7 +107,7 @@ std::size_t G1Policy::choose_young_length(const Heap& heap, bool mixed) {
                            : fixed         ? min_young
                                            : heap.survivors + eden_by_pause(heap, least - heap.survivors,
                                                                             most - heap.survivors, outside_reserve);
-    return std::max(fixed ? heap.survivors + 1 : least, std::min(unrestrained_length_, outside_reserve));
+    return std::max(least, std::min(unrestrained_length_, outside_reserve));
   }
   // Later JDKs size eden as if the whole heap were free, and then fit it to what is.
   const std::size_t eden = eden_by_pause(heap, least - heap.survivors, most - heap.survivors, heap.free);

@@ -27,7 +27,7 @@ class Regions {
       : size_(config.region_size), all_(config.max_heap / size_), committed_(config.initial_heap / size_) {
     for (std::size_t index = 0; index < all_.size(); ++index) free_.insert(free_.end(), index);
     for (Bytes bytes = 0; bytes < config.archived && !free_.empty(); bytes += size_) {
-      take(*free_.rbegin(), Region::Kind::kArchive);
+      all_[take(*free_.rbegin(), Region::Kind::kArchive)].used = kMiB / 2;
     }
   }
 

@@ -5,6 +5,8 @@
 
 namespace heapwright::hotspot {
 
+inline constexpr Bytes kSpaceUnit = generation_alignment(Collector::kParallel);
+
 /// `PSAdaptiveSizePolicy`: grows the spaces while collection costs more than `GCTimeRatio` allows, and
 /// otherwise shrinks them.
 class ParallelPolicy {
