@@ -104,7 +104,7 @@ const contrast = (page) =>
  */
 const inks = (page) =>
   page.$$eval("section:not(#advice) canvas", (canvases) =>
-    canvases.map((canvas) => {
+    /** @type {HTMLCanvasElement[]} */ (canvases).map((canvas) => {
       const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
       const { data } = context.getImageData(0, 0, canvas.width, canvas.height);
       const drawn = new Set(new Uint32Array(data.buffer));
