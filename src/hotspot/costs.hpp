@@ -36,7 +36,7 @@ struct Costs {
   [[nodiscard]] CollectorCosts of(const Config& config) const;
 };
 
-/// What `calibrate` measured on the machine of docs/benchmarks.md.
+/// Taken from what `calibrate` gave for JDK 17 and 25 on the machine of docs/benchmarks.md.
 Costs default_costs();
 
 }  // namespace heapwright::hotspot

@@ -113,7 +113,7 @@ test("a GC log sets the allocation to that of a plain run", () => {
 });
 
 test("advise --check runs the recorded command with each collector's flags", () => {
-  const { status, stdout, stderr } = run("advise", TRACE, "--check", "--json");
+  const { status, stdout, stderr } = run("advise", TRACE, "--run-time", "5s", "--check", "--json");
   assert.equal(status, 0, stderr);
   assert.equal(stderr.match(/^done$/gm)?.length, 3);
   const { collectors } = JSON.parse(stdout);

@@ -333,7 +333,7 @@ TEST_F(Program, BlamesTheFieldAboveACollection) {
   EXPECT_EQ(finding.kept_by, chain);
   // The values drag for 99, 98, 97 and 96 of the 100 MB. Without them, the peak is one that is being made.
   EXPECT_NEAR(finding.average_saving, 3.9 * kMiB, kKiB);
-  EXPECT_NEAR(finding.peak_saving, 3 * kMiB + kMiB / 16, kKiB);
+  EXPECT_NEAR(finding.peak_saving, 3 * kMiB + 64 * kKiB, kKiB);
 }
 
 TEST_F(Program, BlamesTheHolderOfALongListAndNotItsNodes) {

@@ -20,14 +20,14 @@ function collectorTable({ collectors, recommended }) {
     ),
     bytes(own.min_heap_bytes),
     minor(bytes(own.ample_heap_bytes)),
-    own.container_bytes === null ? "unknown" : bytes(own.container_bytes),
+    minor(own.container_bytes === null ? "unknown" : bytes(own.container_bytes)),
     minor(count(own.predicted.minor_collections)),
     minor(count(own.predicted.full_collections)),
     minor(milliseconds(own.predicted.pause_total_ms)),
-    milliseconds(own.predicted.pause_max_ms),
+    minor(milliseconds(own.predicted.pause_max_ms)),
   ]);
-  const middle = ["Young", "Full", "Pauses"].map(minor);
-  return table(["Collector and flags", "Minimum heap", minor("Ample heap"), "Container", ...middle, "Longest"], rows);
+  const details = ["Ample heap", "Container", "Young", "Full", "Pauses", "Longest"].map(minor);
+  return table(["Collector and flags", "Minimum heap", ...details], rows);
 }
 
 /** @param {Advice} advice */
@@ -91,7 +91,7 @@ function promotions({ collectors, recommended }) {
 function headroom({ concurrent_collectors: collectors, peak_allocation_bytes_per_s: rate }) {
   const rows = collectors.map((own) => [
     element("div", own.title, flags(own.flags)),
-    bytes(own.live_bytes),
+    minor(bytes(own.live_bytes)),
     bytes(own.headroom_bytes),
   ]);
   return [
@@ -99,7 +99,7 @@ function headroom({ concurrent_collectors: collectors, peak_allocation_bytes_per
       "A rough estimate, not a model. These collect while the program runs, and need room for what it " +
         `allocates meanwhile: up to ${bytes(rate)} a second.`,
     ),
-    table(["Collector and flags", "Live", "Headroom"], rows),
+    table(["Collector and flags", minor("Live"), "Headroom"], rows),
   ];
 }
 

@@ -102,7 +102,7 @@ double Generations::compact(std::size_t prefix) {
   admit(young_);
   sweep(young_);
   const Volume young = volume(young_);
-  std::ranges::stable_partition(young_, [&](SampleId id) { return place(id) == Place::kEden; });
+  std::stable_partition(young_.begin(), young_.end(), [&](SampleId id) { return place(id) == Place::kEden; });
   const auto misfit = std::ranges::find_if(young_, [&](SampleId id) { return !put_in_old(id); });
   young_.erase(young_.begin(), misfit);
   eden_used_ = survivor_used_ = 0;
