@@ -31,8 +31,8 @@ double side_share(Collector collector) { return std::array{0.01, 0.04, 0.08}[raw
 
 class Adviser {
  public:
-  Adviser(Forecaster& forecaster, Collector collector, const Goals& goals, std::optional<Bytes> non_heap)
-      : forecaster_(forecaster), collector_(collector), goals_(goals), non_heap_(non_heap) {}
+  Adviser(Forecaster& forecaster, Collector collector, const Goals& goals)
+      : forecaster_(forecaster), collector_(collector), goals_(goals) {}
 
   CollectorAdvice advise() {
     CollectorAdvice advice{.collector = collector_, .min_heap = min_heap()};
@@ -141,8 +141,8 @@ class Adviser {
   [[nodiscard]] std::vector<std::string> tunings(Bytes heap) const {
     std::vector<std::string> flags;
     if (collector_ == Collector::kG1) {
+      if (!goals_.max_pause_ms) return flags;
       for (const double share : {1.0, 0.5, 0.25}) {
-        if (!goals_.max_pause_ms) break;
         flags.push_back(fmt::format("-XX:MaxGCPauseMillis={:.0f}",
                                     std::clamp(std::floor(*goals_.max_pause_ms * share), 1.0, 1e6)));
       }
@@ -181,7 +181,7 @@ class Adviser {
   Forecaster& forecaster_;
   const Collector collector_;
   const Goals& goals_;
-  const std::optional<Bytes> non_heap_;
+  const std::optional<Bytes>& non_heap_ = forecaster_.basis().platform.non_heap;
   double pause_limit_ms_ = Trial().pause_limit_ms;
 };
 
@@ -218,7 +218,7 @@ Advice advise(Forecaster& forecaster, const Goals& goals) {
         "The trace does not say what the JVM needs outside its heap, so the budget leaves that out.");
   }
   for (const CollectorName& name : kCollectors) {
-    advice.collectors.push_back(Adviser(forecaster, name.collector, goals, advice.non_heap).advise());
+    advice.collectors.push_back(Adviser(forecaster, name.collector, goals).advise());
   }
   const Config& g1 = advice.collectors.back().config;
   advice.mutator_ms = forecaster.workload(g1).mutator_ms;

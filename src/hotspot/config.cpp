@@ -149,10 +149,11 @@ void configure_g1(Config& config, Flags& flags, std::optional<Bytes> new_size,
     fail("a heap of {} has more than the limit of {} regions", format_bytes(config.max_heap),
          format_count(kMaxRegions));
   }
-  config.young_by_ratio = !new_size && !max_new_size && flags.number("NewRatio", 1, kAnyNumber);
+  const auto ratio = new_size || max_new_size ? std::nullopt : flags.number("NewRatio", 1, kAnyNumber);
+  config.young_by_ratio = ratio.has_value();
+  set_if(config.new_ratio, ratio);
   config.min_young = new_size.value_or(0);
   config.max_young = max_new_size ? std::max(*max_new_size, config.min_young) : 0;
-  if (config.young_by_ratio) config.new_ratio = *flags.number("NewRatio", 1, kAnyNumber);
   config.gc_time_ratio = flags.number("GCTimeRatio", 0, kAnyNumber).value_or(12);
   config.max_pause_ms = flags.number("MaxGCPauseMillis", 1, kAnyNumber).value_or(200);
   set_if(config.new_size_percent, flags.number("G1NewSizePercent", 0, 100));
