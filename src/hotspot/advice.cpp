@@ -21,7 +21,7 @@ constexpr std::size_t kPromoters = 10;
 double worthwhile_ms(double run_ms) { return std::max(20.0, 0.02 * run_ms); }
 
 /// Up, to a size that people would write.
-Bytes round_size(Bytes size) { return align_up(size, std::max(kStep, std::bit_floor(size) / 16)); }
+Bytes round_size(Bytes size) { return round_up(size, std::max(kStep, std::bit_floor(size) / 16)); }
 
 /// Leaves room for the model's error, and for one run to differ from the next.
 Bytes with_margin(Bytes min_heap) { return round_size(min_heap + min_heap / 4 + 4 * kMiB); }
@@ -86,12 +86,12 @@ class Adviser {
     const Bytes peak = forecaster_.workload(config_for(kStep)).peak_live;
     if (peak > kMostLive)
       fail("a live size of {} is past the limit of {}", format_bytes(peak), format_bytes(kMostLive));
-    Bytes enough = align_up(8 * peak + 64 * kMiB, kStep);
+    Bytes enough = round_up(8 * peak + 64 * kMiB, kStep);
     const double roomy_ms = mutator_ms() + attempt(config_for(enough)).prediction.pause_total_ms;
     pause_limit_ms_ = kThrashing * roomy_ms - mutator_ms();
-    Bytes short_of = align_down(peak, kStep);
+    Bytes short_of = round_down(peak, kStep);
     while (enough - short_of > std::max(kStep, short_of / 200)) {
-      const Bytes middle = align_up(short_of + (enough - short_of) / 3, kStep);
+      const Bytes middle = round_up(short_of + (enough - short_of) / 3, kStep);
       (finishes(config_for(middle)) ? enough : short_of) = middle;
     }
     return enough;
@@ -131,7 +131,7 @@ class Adviser {
     for (const std::string& tuning : tunings(heap)) {
       Option option = attempt(config_for(heap, tuning));
       if (option.prediction.outcome == Outcome::kOk && is_better(option, best) &&
-          finishes(config_for(align_down(heap - heap / 6, kStep), tuning))) {
+          finishes(config_for(round_down(heap - heap / 6, kStep), tuning))) {
         best = std::move(option);
       }
     }
@@ -149,7 +149,7 @@ class Adviser {
       return flags;
     }
     for (const Bytes divisor : {2, 5, 10, 20, 50}) {
-      if (heap / divisor >= kStep) flags.push_back("-Xmn" + flag_size(align_down(heap / divisor, kMiB)));
+      if (heap / divisor >= kStep) flags.push_back("-Xmn" + flag_size(round_down(heap / divisor, kMiB)));
     }
     return flags;
   }
@@ -175,7 +175,7 @@ class Adviser {
     if (!goals_.memory) return kLargestHeap;
     const Bytes rest = *goals_.memory - std::min(*goals_.memory, outside_heap());
     const auto heap = static_cast<Bytes>(static_cast<double>(rest) / (1 + side_share(collector_)));
-    return std::min(kLargestHeap, align_down(heap, std::max(kStep, std::bit_floor(heap) / 64)));
+    return std::min(kLargestHeap, round_down(heap, std::max(kStep, std::bit_floor(heap) / 64)));
   }
 
   Forecaster& forecaster_;
@@ -205,7 +205,7 @@ std::size_t best_of(const Advice& advice) {
 }  // namespace
 
 std::string flag_size(Bytes size) {
-  return size % kGiB == 0 ? fmt::format("{}g", size / kGiB) : fmt::format("{}m", align_up(size, kMiB) / kMiB);
+  return size % kGiB == 0 ? fmt::format("{}g", size / kGiB) : fmt::format("{}m", round_up(size, kMiB) / kMiB);
 }
 
 Advice advise(Forecaster& forecaster, const Goals& goals) {

@@ -94,7 +94,7 @@ void size_heap(Config& config, Flags& flags, Bytes memory, Bytes new_size) {
 
 void align_heap(Config& config, Bytes unit) {
   for (Bytes* size : {&config.min_heap, &config.initial_heap, &config.max_heap})
-    *size = align_up(*size, unit);
+    *size = round_up(*size, unit);
 }
 
 void size_generations(Config& config, std::optional<Bytes> new_size, std::optional<Bytes> max_new_size) {
@@ -102,7 +102,7 @@ void size_generations(Config& config, std::optional<Bytes> new_size, std::option
   const Bytes unit = generation_alignment(config.collector);
   const Bytes smallest = 3 * unit;
   const auto within = [&](Bytes size, Bytes heap) {
-    return std::max(smallest, align_down(std::min(size, heap - unit), unit));
+    return std::max(smallest, round_down(std::min(size, heap - unit), unit));
   };
   const auto by_ratio = [&](Bytes heap) { return within(heap / (config.new_ratio + 1), heap); };
   const Bytes start = within(new_size.value_or(kDefaultNewSize), config.initial_heap);

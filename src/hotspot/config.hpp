@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "heapwright/sim/allocator.hpp"
 #include "heapwright/sim/layout.hpp"
 
 namespace heapwright::hotspot {
@@ -103,8 +104,8 @@ struct Config {
 /// Reads JVM flags, or a whole `java` command line. Throws an `Error` for what the JVM would refuse.
 Config configure(std::span<const std::string> words, const Platform& platform);
 
-constexpr Bytes align_down(Bytes size, Bytes unit) { return size / unit * unit; }
-constexpr Bytes align_up(Bytes size, Bytes unit) { return align_down(size + unit - 1, unit); }
+using sim::round_up;
+constexpr Bytes round_down(Bytes size, Bytes unit) { return size / unit * unit; }
 
 constexpr unsigned default_gc_threads(unsigned processors) {
   return processors <= 8 ? processors : 8 + (processors - 8) * 5 / 8;

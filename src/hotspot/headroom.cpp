@@ -41,7 +41,7 @@ void estimate_headroom(Forecaster& forecaster, const Config& g1, Advice& advice)
         static_cast<double>(live) / static_cast<double>(std::max<Bytes>(workload.peak_live, 1));
     const auto headroom = static_cast<Bytes>(kCyclesOfHeadroom * cycle_ms * rate * growth);
     const auto needed = static_cast<Bytes>(static_cast<double>(live + headroom) / (1 - unusable_share));
-    const Bytes heap = align_up(std::max(kLeastHeap, needed), 16 * kMiB);
+    const Bytes heap = round_up(std::max(kLeastHeap, needed), 16 * kMiB);
     std::vector<std::string> flags{key == "zgc" ? "-XX:+UseZGC" : "-XX:+UseShenandoahGC",
                                    "-Xms" + flag_size(heap), "-Xmx" + flag_size(heap)};
     advice.concurrent.push_back({std::move(key), std::move(title), live, headroom, heap, std::move(flags)});

@@ -11,7 +11,7 @@ namespace {
 Config nudged(Config config, int steps) {
   const Bytes unit =
       config.collector == Collector::kG1 ? config.region_size : generation_alignment(config.collector);
-  const Bytes step = align_up(config.max_heap / 50, unit);
+  const Bytes step = round_up(config.max_heap / 50, unit);
   if (steps < 0 && config.initial_heap < config.initial_young + 4 * step) return config;
   if (steps < 0 && config.max_heap < config.max_young + 4 * step) return config;
   for (Bytes* size : {&config.initial_heap, &config.max_heap}) *size += steps * step;

@@ -11,7 +11,7 @@ Generations::Generations(const Setup& setup)
       old_used_(std::min(config_.archived, old_capacity_)) {}
 
 void Generations::grow_old_to(Bytes size) {
-  old_capacity_ = std::clamp(align_up(size, alignment_), old_capacity_, max_old());
+  old_capacity_ = std::clamp(round_up(size, alignment_), old_capacity_, max_old());
 }
 
 Bytes Generations::take_from_eden(Bytes wanted) {

@@ -15,7 +15,7 @@ constexpr std::uint64_t kMaximumCompactionInterval = 20;
 constexpr unsigned kOverheadLimitCount = 5;
 
 Bytes initial_survivor(const Config& config) {
-  return std::max(kSpaceUnit, align_down(config.initial_young / config.initial_survivor_ratio, kSpaceUnit));
+  return std::max(kSpaceUnit, round_down(config.initial_young / config.initial_survivor_ratio, kSpaceUnit));
 }
 
 class Parallel final : public Generations {
@@ -149,7 +149,7 @@ class Parallel final : public Generations {
     const Bytes least_old = std::min({max_old(), config_.initial_heap - config_.initial_young,
                                       config_.min_heap - std::min(config_.min_heap, config_.min_young)});
     const Bytes old = old_used_ + policy_.choose_old_room(old_used_, max_old());
-    old_capacity_ = align_up(std::clamp(old, least_old, max_old()), kSpaceUnit);
+    old_capacity_ = round_up(std::clamp(old, least_old, max_old()), kSpaceUnit);
     resize_young(true);
     // The limit on overhead: 98% of the time spent in collection, to free less than 2%.
     const bool futile = policy_.gc_cost() > 0.98 && max_old() - old_used_ < max_old() / 50 &&
@@ -162,7 +162,7 @@ class Parallel final : public Generations {
     const Bytes wanted = policy_.eden() + 2 * policy_.survivor();
     // Memory is given back only from the top, and down to the last survivor.
     Space& upper = from_.end > to_.end ? from_ : to_;
-    const Bytes occupied = std::max(kSpaceUnit, &upper == &from_ ? align_up(survivor_used_, kSpaceUnit) : 0);
+    const Bytes occupied = std::max(kSpaceUnit, &upper == &from_ ? round_up(survivor_used_, kSpaceUnit) : 0);
     young_committed_ = std::max(std::clamp(wanted, config_.min_young, config_.max_young),
                                 std::min(young_committed_, upper.begin + occupied));
     upper.end = std::min(upper.end, young_committed_);
@@ -178,7 +178,7 @@ class Parallel final : public Generations {
       to_ = {below(young_committed_), young_committed_};
       if (to_.begin < from_.end) {
         from_.end =
-            std::min(from_.end, from_.begin + std::max(kSpaceUnit, align_up(survivor_used_, kSpaceUnit)));
+            std::min(from_.end, from_.begin + std::max(kSpaceUnit, round_up(survivor_used_, kSpaceUnit)));
         to_.begin = std::max(from_.end, to_.begin);
       }
     } else {

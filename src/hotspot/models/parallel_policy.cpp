@@ -35,8 +35,8 @@ void ParallelPolicy::count_survivors(Bytes survived, Bytes promoted, bool overfl
 void ParallelPolicy::choose_survivor(bool overflow) {
   if (!ready()) return;
   const Bytes limit =
-      std::max(kSpaceUnit, align_down(config_.max_young / config_.min_survivor_ratio, kSpaceUnit));
-  const Bytes wanted = std::max(kSpaceUnit, align_up(static_cast<Bytes>(survived_.padded()), kSpaceUnit));
+      std::max(kSpaceUnit, round_down(config_.max_young / config_.min_survivor_ratio, kSpaceUnit));
+  const Bytes wanted = std::max(kSpaceUnit, round_up(static_cast<Bytes>(survived_.padded()), kSpaceUnit));
   survivor_ = std::min(wanted, limit);
   if (config_.max_tenuring_threshold > 15) return;
   if (overflow || wanted > limit || minor_.cost.value() > major_.cost.value() * kTolerance) {
@@ -51,13 +51,13 @@ Bytes ParallelPolicy::adjusted(Bytes size, Bytes other, const Timing& timing) co
   const double since_major = std::max(minor_.end_ms - major_.end_ms, 1e-6);
   const double fading = std::min(1.0, 10 * major_.interval_ms.value() / since_major);
   if (minor_.cost.value() + fading * major_.cost.value() > 1 / (1.0 + config_.gc_time_ratio)) {
-    const Bytes step = align_up(size / 100 * (kGrowthPercent + timing.supplement_percent), kSpaceUnit);
+    const Bytes step = round_up(size / 100 * (kGrowthPercent + timing.supplement_percent), kSpaceUnit);
     size += static_cast<Bytes>(static_cast<double>(step) * timing.cost.value() / gc_cost());
   } else if (ready()) {
     const double share = static_cast<double>(size) / static_cast<double>(size + other);
     size -= static_cast<Bytes>(static_cast<double>(size) * kShrinkShare * share);
   }
-  return std::max(kSpaceUnit, align_up(size, kSpaceUnit));
+  return std::max(kSpaceUnit, round_up(size, kSpaceUnit));
 }
 
 void ParallelPolicy::choose_eden(Bytes current, Bytes limit, bool after_full) {
@@ -69,7 +69,7 @@ void ParallelPolicy::choose_eden(Bytes current, Bytes limit, bool after_full) {
 Bytes ParallelPolicy::choose_old_room(Bytes live, Bytes limit) {
   old_live_.add(static_cast<double>(live));
   const Bytes most = std::max(old_room_, limit - std::min(limit, static_cast<Bytes>(old_live_.value())));
-  old_room_ = std::min(adjusted(old_room_, eden_, major_), align_down(most, kSpaceUnit));
+  old_room_ = std::min(adjusted(old_room_, eden_, major_), round_down(most, kSpaceUnit));
   if (major_.cost.count() % 2 == 0) major_.supplement_percent /= 2;
   return old_room_ + static_cast<Bytes>(promoted_.padded());
 }

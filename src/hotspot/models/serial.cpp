@@ -125,18 +125,18 @@ class Serial final : public Generations {
       surplus = std::max(surplus, (old_capacity_ - most) * shrink_percent / 100);
       shrink_percent_ = std::clamp<Bytes>(shrink_percent * 4, 10, 100);
     }
-    if (surplus >= kMinHeapDelta) old_capacity_ -= align_down(surplus, alignment_);
+    if (surplus >= kMinHeapDelta) old_capacity_ -= round_down(surplus, alignment_);
   }
 
   void resize_young() {
-    const Bytes young = std::clamp(align_up(old_capacity_ / config_.new_ratio, alignment_),
+    const Bytes young = std::clamp(round_up(old_capacity_ / config_.new_ratio, alignment_),
                                    config_.initial_young, config_.max_young);
     if (survivor_used_ == 0 && (eden_used_ == 0 || young > eden_capacity_ + 2 * survivor_capacity_))
       size_young(young);
   }
 
   void size_young(Bytes size) {
-    survivor_capacity_ = std::max(alignment_, align_down(size / (config_.survivor_ratio + 2), alignment_));
+    survivor_capacity_ = std::max(alignment_, round_down(size / (config_.survivor_ratio + 2), alignment_));
     eden_capacity_ = size - 2 * survivor_capacity_;
   }
 
