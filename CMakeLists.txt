@@ -34,7 +34,19 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 include(cmake/Layers.cmake)
 
 # In order: a layer may use only those before it.
-foreach(layer base trace heap sim sweep gclog record hotspot profile report cli)
+set(HEAPWRIGHT_LAYERS
+    base
+    trace
+    heap
+    mop
+    sim
+    sweep
+    gclog
+    record
+    hotspot
+    profile
+    report)
+foreach(layer ${HEAPWRIGHT_LAYERS} cli)
   add_subdirectory(src/${layer})
 endforeach()
 

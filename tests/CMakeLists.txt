@@ -2,14 +2,12 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 # A folder named after a layer holds that layer's unit tests. They need no JVM, so they also run under sanitizers.
-set(unit_layers base trace heap sim sweep gclog hotspot profile record report)
-
 set(sources)
-foreach(folder support ${unit_layers})
+foreach(folder support ${HEAPWRIGHT_LAYERS})
   file(GLOB_RECURSE found CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(APPEND sources ${found})
 endforeach()
-list(TRANSFORM unit_layers PREPEND heapwright:: OUTPUT_VARIABLE libraries)
+list(TRANSFORM HEAPWRIGHT_LAYERS PREPEND heapwright:: OUTPUT_VARIABLE libraries)
 
 add_executable(unit_tests ${sources})
 target_include_directories(unit_tests PRIVATE .)

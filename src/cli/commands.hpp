@@ -17,6 +17,9 @@ Action diff(Command& command);
 Action generate(Command& command);
 Action info(Command& command);
 Action minheap(Command& command);
+Action mop_check(Command& command);
+Action mop_fmt(Command& command);
+Action mop_random(Command& command);
 Action predict(Command& command);
 Action profile_trace(Command& command);
 Action read_gc_logs(Command& command);
@@ -32,7 +35,7 @@ struct CommandEntry {
   Action (*define)(Command&);
 };
 
-/// In the order of `--help`.
+/// In the order of `--help`. A name of two words is a command of a group.
 inline constexpr std::array kCommands{
     // clang-format off
     CommandEntry{"run", run},
@@ -51,6 +54,9 @@ inline constexpr std::array kCommands{
     CommandEntry{"sim", simulate},
     CommandEntry{"sweep", sweep_grid},
     CommandEntry{"minheap", minheap},
+    CommandEntry{"mop check", mop_check},
+    CommandEntry{"mop fmt", mop_fmt},
+    CommandEntry{"mop random", mop_random},
     CommandEntry{"convert", convert},
     CommandEntry{"generate", generate},
     // clang-format on

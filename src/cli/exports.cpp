@@ -1,4 +1,5 @@
 #include "exports.hpp"
+#include "input.hpp"
 
 #include <fmt/format.h>
 
@@ -21,8 +22,8 @@ void refuse_to_replace_inputs(const fs::path& output, const fs::path& trace) {
       target.stem().extension() == ".trace") {
     fail("{}: that is a trace's name, and this is no trace", output.string());
   }
-  if (target.extension() == ".java") {
-    fail("{}: that is the name of a source file, and heapwright writes none", output.string());
+  if (target.extension() == ".java" || is_mop_program(target)) {
+    fail("{}: that is the name of a source file, and this is none", output.string());
   }
 }
 

@@ -1,9 +1,13 @@
 #include "input.hpp"
 
+#include <strings.h>
+
 #include <atomic>
 
 #include "heapwright/base/error.hpp"
 #include "heapwright/heap/lifetimes.hpp"
+#include "heapwright/mop/interpreter.hpp"
+#include "heapwright/mop/parser.hpp"
 #include "heapwright/trace/native/framing.hpp"
 #include "heapwright/trace/native/reader.hpp"
 #include "heapwright/trace/text/reader.hpp"
@@ -30,14 +34,42 @@ trace::Opener open_pipe(const fs::path& path) {
 
 }  // namespace
 
+void MopFlags::add_settings_to(Command& command) {
+  command.list("--set", "NAME=VALUE", settings, "Sets a param of a MOP program; may be repeated");
+}
+
+void MopFlags::add_to(Command& command, const std::string& seed_help) {
+  add_settings_to(command);
+  command.parsed(
+      "--seed", "N", [this](const std::string& text) { seed = parse_count(text); },
+      seed_help + " (default: 1)");
+}
+
+mop::Program MopFlags::load(const fs::path& path) const {
+  mop::Program program = mop::parse_file(path);
+  set_parameters(program, settings);
+  return program;
+}
+
+void TraceArgument::add_to(Command& command) {
+  command.required("TRACE", "FILE", path, "The trace: .hwt, .trace, or a .mop program");
+  mop.add_to(command);
+}
+
+bool is_mop_program(const fs::path& path) { return strcasecmp(path.extension().c_str(), ".mop") == 0; }
+
 bool is_text_trace(const fs::path& path) {
-  if (path.extension() == ".hwt" || is_pipe(path)) return false;
+  if (path.extension() == ".hwt" || is_mop_program(path) || is_pipe(path)) return false;
   std::string start(trace::native::kMagic.size(), '\0');
   File::open(path).read(start);
   return start != trace::native::kMagic;
 }
 
-trace::Opener open_trace(const fs::path& path) {
+trace::Opener open_trace(const TraceArgument& trace) {
+  const fs::path path = trace.path;
+  if (is_mop_program(path))
+    return mop::interpret(std::make_shared<mop::Program>(trace.mop.load(path)), trace.mop.seed);
+  if (!trace.mop.settings.empty()) fail("--set: {} is not a .mop program, so it has no params", trace.path);
   if (is_pipe(path)) return open_pipe(path);
   trace::Opener open = [path](trace::Parts parts) { return trace::native::open(path, parts); };
   if (is_text_trace(path)) {

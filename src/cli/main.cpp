@@ -11,18 +11,46 @@
 #include "cluster.hpp"
 #include "commands.hpp"
 #include "heapwright/base/error.hpp"
+#include "heapwright/base/spelling.hpp"
+#include "heapwright/base/text.hpp"
 #include "heapwright/base/version.hpp"
 
 namespace heapwright::cli {
 namespace {
 
 struct Subcommand {
+  std::string_view name;
   CLI::App* parser;
   Command command;
   Action action;
 };
 
 bool spreads_over_ranks(std::string_view command) { return command == "sweep" || command == "minheap"; }
+
+/// Where the command of this full name goes, and its name there.
+std::pair<CLI::App*, std::string> parent_of(CLI::App& app, std::string_view name) {
+  const std::size_t space = name.find(' ');
+  if (space == std::string_view::npos) return {&app, std::string(name)};
+  const std::string group(name.substr(0, space));
+  const auto known = app.get_subcommands([&](const CLI::App* each) { return each->get_name() == group; });
+  CLI::App* parent =
+      known.empty() ? app.add_subcommand(group, "Write, run and rewrite workloads in MOP") : known.front();
+  return {parent, std::string(name.substr(space + 1))};
+}
+
+[[noreturn]] void refuse_command(const CLI::App& app, const CLI::ParseError& error) {
+  const CLI::App& parent = app.get_subcommands().empty() ? app : *app.get_subcommands().front();
+  const std::string prefix = &parent == &app ? "" : parent.get_name() + ' ';
+  const std::vector<std::string> typed = parent.remaining();
+  std::string cause = error.what();
+  if (!typed.empty() && !typed[0].starts_with('-')) {
+    std::vector<std::string_view> names;
+    for (const CLI::App* each : parent.get_subcommands({})) names.push_back(each->get_name());
+    cause =
+        fmt::format("there is no command '{}{}'{}", prefix, printable(typed[0]), suggestion(typed[0], names));
+  }
+  fail("{}\nSee 'heapwright {}--help' for the commands.", cause, prefix);
+}
 
 int dispatch(std::span<char*> words) {
   CLI::App app("Record what a Java program does to its heap once, and answer GC questions from the trace.",
@@ -31,8 +59,9 @@ int dispatch(std::span<char*> words) {
   app.require_subcommand(0, 1);
   std::deque<Subcommand> subcommands;
   for (const auto& [name, define] : kCommands) {
-    CLI::App* parser = app.add_subcommand(name);
-    Subcommand& added = subcommands.emplace_back(Subcommand{parser, Command(*parser), {}});
+    const auto [parent, own_name] = parent_of(app, name);
+    CLI::App* parser = parent->add_subcommand(own_name);
+    Subcommand& added = subcommands.emplace_back(Subcommand{name, parser, Command(*parser), {}});
     added.action = define(added.command);
   }
   app.footer("Start with:\n  heapwright run -- java -jar app.jar");
@@ -45,14 +74,13 @@ int dispatch(std::span<char*> words) {
   } catch (const CLI::ParseError& error) {
     const auto chosen =
         std::ranges::find_if(subcommands, [](const auto& sub) { return sub.parser->parsed(); });
-    if (chosen == subcommands.end()) fail("{}\nSee 'heapwright --help' for the commands.", error.what());
-    const std::string& name = chosen->parser->get_name();
+    if (chosen == subcommands.end()) refuse_command(app, error);
     const bool lacks_dashes =
         chosen->command.has_rest() && dashes == words.end() && app.remaining_size(true) > 0;
     fail("{}\n{}See 'heapwright {} --help'.", error.what(),
-         lacks_dashes ? "Put the program after --, as in: -- java -jar app.jar\n" : "", name);
+         lacks_dashes ? "Put the program after --, as in: -- java -jar app.jar\n" : "", chosen->name);
   }
-  for (auto& [parser, command, action] : subcommands) {
+  for (auto& [name, parser, command, action] : subcommands) {
     if (!parser->parsed()) continue;
     if (dashes != words.end()) command.take_rest({dashes + 1, words.end()});
     return action();

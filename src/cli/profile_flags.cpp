@@ -56,10 +56,10 @@ void SourceFlag::add_to(Command& command) {
       "The folder with the program's source files, at any depth; or several, parted by colons");
 }
 
-profile::Profile profile_file(const std::filesystem::path& trace, const profile::Options& options) {
+profile::Profile profile_file(const TraceArgument& trace, const profile::Options& options) {
   const trace::Opener open = trace::with_read_ahead(open_trace(trace));
   const heap::Summary summary = heap::summarize(open, ProgressBar("Reading").callback());
-  if (const auto cause = profile::why_no_profile(summary.header)) fail("{}: {}", trace.string(), *cause);
+  if (const auto cause = profile::why_no_profile(summary.header)) fail("{}: {}", trace.path, *cause);
   return profile::analyze(open, summary, options, ProgressBar("Profiling").callback());
 }
 

@@ -9,6 +9,7 @@
 #include "command.hpp"
 #include "heapwright/profile/profile.hpp"
 #include "heapwright/profile/source_tree.hpp"
+#include "input.hpp"
 
 namespace heapwright::cli {
 
@@ -31,6 +32,6 @@ struct SourceFlag {
 };
 
 /// Profiles a command's TRACE argument, with progress bars.
-profile::Profile profile_file(const std::filesystem::path& trace, const profile::Options& options);
+profile::Profile profile_file(const TraceArgument& trace, const profile::Options& options);
 
 }  // namespace heapwright::cli

@@ -34,14 +34,14 @@ void check_page_name(const std::filesystem::path& trace, const std::filesystem::
   if (std::error_code ignored; std::filesystem::equivalent(trace, html, ignored)) {
     fail("{}: the report would overwrite its own trace", html.string());
   }
-  if (html.extension() == ".hwt" || html.extension() == ".trace") {
+  if (html.extension() == ".hwt" || html.extension() == ".trace" || is_mop_program(html)) {
     fail("{}: that is a trace's name, and the report is HTML", html.string());
   }
 }
 
-std::string write_report(const std::filesystem::path& trace, const std::filesystem::path& html,
+std::string write_report(const TraceArgument& trace, const std::filesystem::path& html,
                          const ReplayPlan& plan) {
-  check_page_name(trace, html);
+  check_page_name(trace.path, html);
   OutputFile file(html);  // First, so that a bad path fails before the work is done.
   const trace::Opener open = open_trace(trace);
   const heap::Summary summary = heap::summarize(open, ProgressBar("Reading").callback());
@@ -58,7 +58,8 @@ std::string write_report(const std::filesystem::path& trace, const std::filesyst
   }
   run_jobs(jobs, sweep::Resources::of_machine().threads, ProgressBar("Analysing").callback());
   chapters.push_back(report::curves_chapter(comparison.curves));
-  file.write(report::page(trace.filename().string(), summary, comparison, chapters));
+  file.write(
+      report::page(std::filesystem::path(trace.path).filename().string(), summary, comparison, chapters));
   file.commit();
   return report::key_points_text(summary, comparison, chapters);
 }

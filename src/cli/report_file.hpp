@@ -8,6 +8,7 @@
 #include "chapters.hpp"
 #include "command.hpp"
 #include "heapwright/base/units.hpp"
+#include "input.hpp"
 
 namespace heapwright::cli {
 
@@ -27,7 +28,7 @@ struct ReplayPlan {
 void check_page_name(const std::filesystem::path& trace, const std::filesystem::path& html);
 
 /// Writes the report of a trace, with progress bars. Returns its key points, as lines for a terminal.
-std::string write_report(const std::filesystem::path& trace, const std::filesystem::path& html,
+std::string write_report(const TraceArgument& trace, const std::filesystem::path& html,
                          const ReplayPlan& plan);
 
 }  // namespace heapwright::cli

@@ -51,12 +51,12 @@ Run read_baseline(const fs::path& path, const profile::Filter& filter, Needs nee
   return {std::move(saved)};
 }
 
-Run read_trace(const fs::path& path, const profile::Filter& filter, Needs needs) {
-  const trace::Opener open = open_trace(path);
+Run read_trace(const TraceArgument& trace, const profile::Filter& filter, Needs needs) {
+  const trace::Opener open = open_trace(trace);
   const bool is_filtered = !report::filter_flags(filter).empty();
   const auto cause = profile::why_no_profile(open(trace::kAllocations)->header());
   if (cause && (is_filtered || needs >= Needs::kWaste)) {
-    fail("{}: {} cannot be had, since {}", path.string(), is_filtered ? "a filter" : "waste", *cause);
+    fail("{}: {} cannot be had, since {}", trace.path, is_filtered ? "a filter" : "waste", *cause);
   }
   const heap::Summary summary = heap::summarize(open, ProgressBar("Reading").callback());
   if (cause || (needs == Needs::kSizes && !is_filtered)) return {profile::footprint_of(summary)};
@@ -70,8 +70,9 @@ Run read_trace(const fs::path& path, const profile::Filter& filter, Needs needs)
 
 }  // namespace
 
-Run read_run(const fs::path& path, const profile::Filter& filter, Needs needs) {
-  Run run = is_baseline(path) ? read_baseline(path, filter, needs) : read_trace(path, filter, needs);
+Run read_run(const TraceArgument& trace, const profile::Filter& filter, Needs needs) {
+  const fs::path path = trace.path;
+  Run run = is_baseline(path) ? read_baseline(path, filter, needs) : read_trace(trace, filter, needs);
   // Such a run would be within any budget.
   if (run.footprint.total[profile::Measure::kAllocation] == 0) {
     const std::string flags = printable(report::filter_flags(filter));
@@ -80,6 +81,10 @@ Run read_run(const fs::path& path, const profile::Filter& filter, Needs needs) {
          reason.empty() ? "" : ", and " + printable(reason));
   }
   return run;
+}
+
+TraceArgument beside(const std::string& path, const std::string& other, const MopFlags& mop) {
+  return {path, is_mop_program(path) || !is_mop_program(other) ? mop : MopFlags{}};
 }
 
 }  // namespace heapwright::cli

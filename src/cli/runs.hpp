@@ -6,6 +6,7 @@
 #include <string>
 
 #include "heapwright/profile/footprint.hpp"
+#include "input.hpp"
 
 namespace heapwright::cli {
 
@@ -19,6 +20,9 @@ enum class Needs : std::uint8_t { kSizes, kWasteIfKnown, kWaste, kFindings };
 
 /// Reads a trace, or a baseline that was saved with the same filter. Refuses one that lacks what is needed,
 /// or in which no object counts.
-Run read_run(const std::filesystem::path& path, const profile::Filter& filter, Needs needs);
+Run read_run(const TraceArgument& trace, const profile::Filter& filter, Needs needs);
+
+/// One of two runs that are compared. `mop` applies to whichever of them are programs.
+TraceArgument beside(const std::string& path, const std::string& other, const MopFlags& mop);
 
 }  // namespace heapwright::cli

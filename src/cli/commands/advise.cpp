@@ -15,7 +15,7 @@ namespace heapwright::cli {
 namespace {
 
 struct AdviseOptions {
-  std::string trace;
+  TraceArgument trace;
   ForecastFlags forecast;
   hotspot::Goals goals;
   bool check = false;
@@ -33,7 +33,7 @@ Launch launch_of(const AdviseOptions& options, const trace::Header& header) {
   Launch launch{trace::arguments_of(header)};
   if (header.properties.contains("directory")) launch.directory = header.properties.at("directory");
   if (launch.command.empty()) {
-    fail("{}: the trace does not say how its program is run. Put the command after --", options.trace);
+    fail("{}: the trace does not say how its program is run. Put the command after --", options.trace.path);
   }
   return launch;
 }
@@ -78,7 +78,7 @@ Action advise(Command& command) {
   auto options = std::make_shared<AdviseOptions>();
   command.describe("Advise on a heap size, a collector and its flags",
                    "heapwright advise app.hwt --memory 512m");
-  command.required("TRACE", "FILE", options->trace, "The trace");
+  options->trace.add_to(command);
   add_goals(command, options->goals);
   options->forecast.add_all(command);
   command.flag("--check", options->check,

@@ -9,13 +9,14 @@
 #include "heapwright/base/text.hpp"
 #include "heapwright/report/marks.hpp"
 #include "heapwright/report/words.hpp"
+#include "input.hpp"
 #include "profile_flags.hpp"
 
 namespace heapwright::cli {
 namespace {
 
 struct AnnotateOptions {
-  std::string trace;
+  TraceArgument trace;
   std::string output;
   SourceFlag source;
   profile::Options profile;
@@ -42,7 +43,7 @@ int write_patch(const AnnotateOptions& options) {
   if (tree.files().empty()) fail("{}: the folder has no source files", folders[0].string());
   std::optional<OutputFile> file;
   if (!options.output.empty()) {
-    refuse_to_replace_inputs(options.output, options.trace);
+    refuse_to_replace_inputs(options.output, options.trace.path);
     file.emplace(options.output);
   }
   const profile::Profile profile = profile_file(options.trace, options.profile);
@@ -64,7 +65,7 @@ Action annotate(Command& command) {
   auto options = std::make_shared<AnnotateOptions>();
   command.describe("Write a patch that marks the wasteful lines of Java sources with comments",
                    "heapwright annotate app.hwt --source src/main/java -o waste.patch");
-  command.required("TRACE", "FILE", options->trace, "The trace");
+  options->trace.add_to(command);
   options->source.add_to(command);
   command.optional("-o,--output", "FILE", options->output, "Where the patch goes (default: standard output)");
   command.parsed(

@@ -11,6 +11,7 @@
 #include "heapwright/report/baseline.hpp"
 #include "heapwright/report/regressions.hpp"
 #include "heapwright/report/waste_words.hpp"
+#include "input.hpp"
 #include "profile_flags.hpp"
 #include "runs.hpp"
 
@@ -24,7 +25,7 @@ constexpr std::array kKinds{FindingKind::kLeak, FindingKind::kHeldTooLong, Findi
                             FindingKind::kAllocatedTooEarly};
 
 struct CheckOptions {
-  std::string trace;
+  TraceArgument trace;
   std::string baseline;
   std::string save;
   profile::Budgets budgets;
@@ -95,15 +96,18 @@ int check(const CheckOptions& options) {
   refuse_idle_options(options);
   std::optional<OutputFile> saved;
   if (!options.save.empty()) {
-    refuse_to_replace_inputs(options.save, options.trace);
+    refuse_to_replace_inputs(options.save, options.trace.path);
     saved.emplace(options.save);
   }
   std::optional<profile::Footprint> baseline;
   if (!options.baseline.empty()) {
     const Needs needs = options.budgets.growth.at(raw(Measure::kWaste)) ? Needs::kWaste : Needs::kSizes;
-    baseline = read_run(options.baseline, options.filter, needs).footprint;
+    baseline =
+        read_run(beside(options.baseline, options.trace.path, options.trace.mop), options.filter, needs)
+            .footprint;
   }
-  const Run run = read_run(options.trace, options.filter, needs_of(options));
+  const Run run = read_run(beside(options.trace.path, options.baseline, options.trace.mop), options.filter,
+                           needs_of(options));
 
   const profile::Verdict verdict =
       profile::judge(options.budgets, run.footprint, baseline, run.profile.findings);
@@ -127,7 +131,7 @@ Action check_budgets(Command& command) {
   auto options = std::make_shared<CheckOptions>();
   command.describe("Hold a run to memory budgets, with status 1 if it exceeds one",
                    "heapwright check tests.hwt --max-peak 200m --baseline main.json --max-growth 10%");
-  command.required("TRACE", "FILE", options->trace, "The trace");
+  options->trace.add_to(command);
   add_budget_flags(command, options->budgets);
   command.optional("--baseline", "FILE", options->baseline,
                    "The run to compare with: a trace, or what --save wrote");

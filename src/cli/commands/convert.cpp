@@ -14,7 +14,7 @@ using trace::text::class_file_beside;
 using trace::text::Dialect;
 
 struct ConvertOptions {
-  std::string trace;
+  TraceArgument trace;
   std::string output;
   bool for_garcosim = false;
 };
@@ -38,9 +38,9 @@ void tell_about(const trace::Ending& ending) {
 int convert_trace(const ConvertOptions& options) {
   const TraceOutput output(options.output);
   if (options.for_garcosim && !output.is_text()) fail("--for-garcosim: the output must be a text trace");
-  refuse_same(options.trace, options.output);
-  if (output.is_text() && is_text_trace(options.trace)) {
-    refuse_same(class_file_beside(options.trace), class_file_beside(options.output));
+  refuse_same(options.trace.path, options.output);
+  if (output.is_text() && is_text_trace(options.trace.path)) {
+    refuse_same(class_file_beside(options.trace.path), class_file_beside(options.output));
   }
   const trace::Opener open = open_trace(options.trace);
   const auto source = open(trace::kEverything);
@@ -55,7 +55,7 @@ Action convert(Command& command) {
   auto options = std::make_shared<ConvertOptions>();
   command.describe("Convert a trace between the native format and GarCoSim's text",
                    "heapwright convert app.hwt app.trace --for-garcosim");
-  command.required("TRACE", "FILE", options->trace, "The trace");
+  options->trace.add_to(command);
   command.required("OUT", "FILE", options->output,
                    "The trace to write: .hwt, .trace, .trace.gz or .trace.zst");
   command.flag("--for-garcosim", options->for_garcosim,

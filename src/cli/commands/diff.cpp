@@ -13,17 +13,18 @@ namespace {
 struct DiffOptions {
   std::string before;
   std::string after;
+  MopFlags mop;
   profile::Filter filter;
   std::size_t top = 15;
   bool json = false;
 };
 
 int print_diff(const DiffOptions& options) {
-  const auto read = [&](const std::string& path) {
-    return read_run(path, options.filter, Needs::kWasteIfKnown).footprint;
+  const auto read = [&](const std::string& path, const std::string& other) {
+    return read_run(beside(path, other, options.mop), options.filter, Needs::kWasteIfKnown).footprint;
   };
-  const profile::Footprint before = read(options.before);
-  const profile::Footprint after = read(options.after);
+  const profile::Footprint before = read(options.before, options.after);
+  const profile::Footprint after = read(options.after, options.before);
   fmt::print("{}",
              options.json ? report::diff_json(before, after) : report::diff_text(before, after, options.top));
   return kDone;
@@ -37,6 +38,7 @@ Action diff(Command& command) {
                    "heapwright diff main.hwt branch.hwt");
   command.required("BEFORE", "FILE", options->before, "A trace, or a baseline from 'check --save'");
   command.required("AFTER", "FILE", options->after, "Another");
+  options->mop.add_to(command);
   add_filter_flags(command, options->filter);
   command.parsed(
       "--top", "N", [options](const std::string& count) { options->top = parse_count(count, 1); },

@@ -22,7 +22,7 @@ namespace {
 using When = std::function<Bytes(const trace::Opener&, const heap::Summary&)>;
 
 struct HeapOptions {
-  std::string trace;
+  TraceArgument trace;
   std::vector<When> when;
   profile::Filter filter;
   std::size_t rows = 10;
@@ -94,7 +94,7 @@ Action show_heap(Command& command) {
   auto options = std::make_shared<HeapOptions>();
   command.describe("Show what keeps the heap alive, at its peak or any other time",
                    "heapwright heap app.hwt --at 50%");
-  command.required("TRACE", "FILE", options->trace, "The trace");
+  options->trace.add_to(command);
   command.parsed(
       "--at", "WHEN", [options](const std::string& text) { options->when.push_back(parse_at(text)); },
       "peak, end, a share of all allocation such as 50%, or an amount such as 300m (default: peak)");

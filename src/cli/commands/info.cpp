@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t kClassesShown = 15;
 
 struct InfoOptions {
-  std::string trace;
+  TraceArgument trace;
   bool all = false;
   bool json = false;
 };
@@ -31,7 +31,7 @@ int print_info(const InfoOptions& options) {
 Action info(Command& command) {
   auto options = std::make_shared<InfoOptions>();
   command.describe("Describe a trace: its allocation, live size and classes", "heapwright info app.hwt");
-  command.required("TRACE", "FILE", options->trace, "The trace");
+  options->trace.add_to(command);
   command.flag("--all", options->all, "List every class, not only the largest");
   command.flag("--json", options->json, "Print one JSON document, with every class");
   return [options] { return print_info(*options); };

@@ -13,7 +13,7 @@ namespace heapwright::cli {
 namespace {
 
 struct MinheapOptions {
-  std::string trace;
+  TraceArgument trace;
   sweep::MinHeapOptions search;
   sweep::Resources resources = cluster().resources();
   bool json = false;
@@ -49,7 +49,7 @@ Action minheap(Command& command) {
   sweep::MinHeapOptions& search = options->search;
   command.describe("Find the smallest heap in which a simulated collector finishes",
                    "heapwright minheap app.hwt --gc mark-sweep --allocator segregated");
-  command.required("TRACE", "FILE", options->trace, "The trace");
+  options->trace.add_to(command);
   command.required("--gc", "NAME", search.config.options.collector, "The collector:" + collectors_help());
   command.parsed(
       "--precision", "PERCENT", [&](const std::string& text) { search.precision = parse_precision(text); },

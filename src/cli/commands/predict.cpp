@@ -20,7 +20,7 @@ constexpr std::size_t kPromoters = 5;
 constexpr std::size_t kMaxAlternatives = 1000;
 
 struct PredictOptions {
-  std::string trace;
+  TraceArgument trace;
   std::vector<std::string> jvm_flags;
   std::string alternatives;
   ForecastFlags forecast;
@@ -99,7 +99,7 @@ Action predict(Command& command) {
   auto options = std::make_shared<PredictOptions>();
   command.describe("Predict what HotSpot would do under some flags",
                    "heapwright predict app.hwt -- -XX:+UseG1GC -Xmx512m");
-  command.required("TRACE", "FILE", options->trace, "The trace");
+  options->trace.add_to(command);
   command.optional("--compare", "FILE", options->alternatives, "Predict for each line of flags in this file");
   options->forecast.add_all(command);
   command.flag("--json", options->json, "Print one JSON document, with every collection");

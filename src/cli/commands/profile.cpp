@@ -10,6 +10,7 @@
 #include "heapwright/base/error.hpp"
 #include "heapwright/report/waste_json.hpp"
 #include "heapwright/report/waste_text.hpp"
+#include "input.hpp"
 #include "profile_flags.hpp"
 
 namespace heapwright::cli {
@@ -18,7 +19,7 @@ namespace {
 constexpr std::size_t kMaxRows = 100'000;
 
 struct ProfileOptions {
-  std::string trace;
+  TraceArgument trace;
   profile::Options analysis;
   SourceFlag sources;
   Exports exports;
@@ -36,7 +37,7 @@ report::WasteBy parse_by(const std::string& text) {
 }
 
 int print_profile(ProfileOptions& options) {
-  options.exports.open(options.trace);
+  options.exports.open(options.trace.path);
   const profile::Profile profile = profile_file(options.trace, options.analysis);
   options.exports.write(profile, options.sources.tree);
   fmt::print("{}", options.json
@@ -51,7 +52,7 @@ Action profile_trace(Command& command) {
   auto options = std::make_shared<ProfileOptions>();
   command.describe("Find wasted memory: what is never used, made too early, held too long or leaking",
                    "heapwright profile app.hwt --source src --by holder");
-  command.required("TRACE", "FILE", options->trace, "The trace");
+  options->trace.add_to(command);
   command.parsed(
       "--by", "WHAT", [options](const std::string& text) { options->by = parse_by(text); },
       "The table's rows: site, class, line, context, holder or object (default: site)");

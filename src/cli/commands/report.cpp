@@ -3,13 +3,14 @@
 #include <memory>
 
 #include "commands.hpp"
+#include "input.hpp"
 #include "report_file.hpp"
 
 namespace heapwright::cli {
 namespace {
 
 struct ReportOptions {
-  std::string trace;
+  TraceArgument trace;
   std::string output;
   ReplayPlan plan;
 };
@@ -19,7 +20,7 @@ struct ReportOptions {
 Action report_trace(Command& command) {
   auto options = std::make_shared<ReportOptions>();
   command.describe("Write a trace's report, as one HTML file", "heapwright report app.hwt -o app.html");
-  command.required("TRACE", "FILE", options->trace, "The trace");
+  options->trace.add_to(command);
   command.required("-o,--output", "FILE", options->output, "Where the report goes");
   options->plan.add_options(command);
   return [options] {

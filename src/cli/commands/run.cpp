@@ -25,7 +25,7 @@ Action run(Command& command) {
     const auto trace = folder / "trace.hwt";
     const auto html = folder / "report.html";
     return recorder->record(trace, [&] {
-      std::fprintf(stderr, "%sReport: %s\n", write_report(trace, html, *plan).c_str(), html.c_str());
+      std::fprintf(stderr, "%sReport: %s\n", write_report({trace}, html, *plan).c_str(), html.c_str());
     });
   };
 }

@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t kCollectionsShown = 20;
 
 struct SimOptions {
-  std::string trace;
+  TraceArgument trace;
   std::string heap;
   sweep::Config config;
   bool all = false;
@@ -66,7 +66,7 @@ Action simulate(Command& command) {
   auto options = std::make_shared<SimOptions>();
   command.describe("Replay a trace under a simulated collector",
                    "heapwright sim app.hwt --gc generational --heap 2.5x");
-  command.required("TRACE", "FILE", options->trace, "The trace");
+  options->trace.add_to(command);
   command.required("--gc", "NAME", options->config.options.collector, "The collector:" + collectors_help());
   command.required("--heap", "SIZE", options->heap,
                    "Such as 64m, or 2.5x for a multiple of the peak live size");

@@ -16,7 +16,7 @@ namespace heapwright::cli {
 namespace {
 
 struct SweepOptions {
-  std::string trace;
+  TraceArgument trace;
   std::string collectors;
   std::string heaps;
   sweep::Grid grid;
@@ -44,7 +44,7 @@ int print_sweep(SweepOptions& options) {
   options.grid.check_size();
   std::optional<OutputFile> page;  // First, so that a bad path fails before the work is done.
   if (!options.page.empty() && cluster().leads()) {
-    check_page_name(options.trace, options.page);
+    check_page_name(options.trace.path, options.page);
     page.emplace(options.page);
   }
 
@@ -57,7 +57,7 @@ int print_sweep(SweepOptions& options) {
   if (!cluster().leads()) return status;
 
   if (page) {
-    page->write(report::page(std::filesystem::path(options.trace).filename().string(),
+    page->write(report::page(std::filesystem::path(options.trace.path).filename().string(),
                              report::curves_chapter(sweep)));
     page->commit();
   }
@@ -80,7 +80,7 @@ Action sweep_grid(Command& command) {
   command.describe(
       "Simulate every combination of collectors, heap sizes and options",
       "heapwright sweep app.hwt --gc semispace,generational --heap 2.5x..6x --nursery 4m,16m -o curves.html");
-  command.required("TRACE", "FILE", options->trace, "The trace");
+  options->trace.add_to(command);
   command.required("--gc", "NAME,...", options->collectors, "The collectors, or all:" + collectors_help());
   command.required(
       "--heap", "SIZE,...", options->heaps,

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace heapwright {
+
+/// ". Did you mean 'name'?" for the one of `names` that `typed` is most likely a slip for, or else nothing.
+std::string suggestion(std::string_view typed, const std::vector<std::string_view>& names);
+
+}  // namespace heapwright

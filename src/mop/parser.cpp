@@ -1,0 +1,102 @@
+#include "heapwright/mop/parser.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "heapwright/base/file.hpp"
+#include "heapwright/base/spelling.hpp"
+#include "heapwright/base/text.hpp"
+#include "heapwright/base/units.hpp"
+#include "heapwright/mop/limits.hpp"
+#include "heapwright/mop/syntax/declarations.hpp"
+#include "heapwright/mop/syntax/statements.hpp"
+
+namespace heapwright::mop {
+namespace {
+
+constexpr std::size_t kMaxErrorsShown = 10;
+
+void check_source_size(std::uint64_t size, const std::string& file) {
+  if (size > kMaxSourceBytes) fail("{}: a MOP program is at most {}", file, format_bytes(kMaxSourceBytes));
+}
+
+std::int64_t parse_integer(std::string_view text) {
+  const bool negative = text.starts_with('-');
+  const std::uint64_t size =
+      parse_count(text.substr(negative ? 1 : 0), 0, std::uint64_t{INT64_MAX} + (negative ? 1 : 0));
+  return static_cast<std::int64_t>(negative ? 0 - size : size);
+}
+
+}  // namespace
+
+Program parse(std::string text, std::string file) {
+  check_source_size(text.size(), file);
+  Program program;
+  program.text = std::move(text);
+  program.file = std::move(file);
+  syntax::Reader reader(program);
+  std::vector<syntax::PendingBody> bodies = syntax::parse_declarations(reader);
+
+  std::vector<std::string> errors;
+  for (std::size_t method = 0; method < bodies.size() && errors.size() < kMaxErrorsShown; ++method) {
+    reader.position = bodies[method].position;
+    try {
+      syntax::parse_body(reader, program.methods[method], std::move(bodies[method].parameters));
+    } catch (const Error& error) {
+      errors.emplace_back(error.what());
+    }
+  }
+  if (!errors.empty()) fail("{}", fmt::join(errors, "\n"));
+
+  auto main = reader.methods.find("main");
+  if (!main) main = reader.methods.find("Main");
+  if (!main) main = reader.methods.find("MAIN");
+  if (!main) reader.refuse(reader.peek(program.text.size()).at, "the program has no 'void main()'");
+  program.main = *main;
+  if (const Method& entry = program.methods[*main]; entry.result.base != kVoid || entry.parameter_count > 0) {
+    reader.refuse(entry.at, "main is void, and has no parameters");
+  }
+  return program;
+}
+
+Program parse_file(const std::filesystem::path& path) {
+  File file = File::open(path);
+  check_source_size(file.size(), path.string());
+  std::string text;
+  for (std::size_t count = 1; count > 0 && text.size() <= kMaxSourceBytes;) {  // A pipe has no size.
+    const std::size_t start = text.size();
+    text.resize(std::max<std::size_t>(file.size(), start) + 64 * kKiB);
+    count = file.read(std::span(text).subspan(start));
+    text.resize(start + count);
+  }
+  return parse(std::move(text), path.string());
+}
+
+void set_parameters(Program& program, const std::vector<std::string>& assignments) {
+  for (const std::string& assignment : assignments) {
+    const std::string shown = printable(assignment);
+    const std::size_t equals = assignment.find('=');
+    if (equals == std::string::npos) fail("--set {}: write NAME=VALUE", shown);
+    std::string name = assignment.substr(0, equals);
+    std::string value = assignment.substr(equals + 1);
+    std::erase(name, ' ');
+    value.erase(0, value.find_first_not_of(' '));
+    const auto found = std::ranges::find(program.parameters, name, &Parameter::name);
+    if (found == program.parameters.end()) {
+      std::vector<std::string_view> names;
+      for (const Parameter& parameter : program.parameters) names.push_back(parameter.name);
+      const std::string hint = suggestion(name, names);
+      fail("--set {}: {} has no param '{}'{}", shown, program.file, printable(name),
+           hint.empty() && !names.empty() ? fmt::format(". It has {}", fmt::join(names, ", ")) : hint);
+    }
+    try {
+      found->value = parse_integer(value);
+    } catch (const Error& error) {
+      fail("--set {}: {}", shown, error.what());
+    }
+  }
+}
+
+}  // namespace heapwright::mop
