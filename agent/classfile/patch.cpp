@@ -138,8 +138,8 @@ class Patcher {
       frames.push_back({.offset = static_cast<std::uint32_t>(labels_.back()),
                         .stack = {{VerificationType::kObject, file_.pool.add_class("java/lang/Throwable")}}});
     }
-    if (patch_.keeps_int) {
-      for (StackFrame& frame : frames) frame.add_local(code_.max_locals, {VerificationType::kInteger});
+    for (const unsigned local : patch_.kept_ints) {
+      for (StackFrame& frame : frames) frame.add_local(local, {VerificationType::kInteger});
     }
     return frames;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,8 +23,8 @@ struct Patch {
   std::vector<Around> around;  ///< By instruction.
   /// Runs when an exception leaves the method, which then goes on its way. Not for constructors.
   std::string on_throw;
-  /// The prologue sets the first new local to an `int` that lasts. Any other new local is dead at every jump.
-  bool keeps_int = false;
+  /// The new locals that the prologue sets to an `int` that lasts. Any other is dead at every jump.
+  std::set<unsigned> kept_ints;
   unsigned new_locals = 0;
   unsigned new_stack = 0;
 };

@@ -128,6 +128,7 @@ void load(JavaVM* vm, const std::filesystem::path& folder) {
   shared.site_classes = reserve<std::uint32_t>(kMaxNumbers);
   shared.uses = settings.detail != record::Detail::kStores || !settings.classes_with_uses.empty();
   shared.merges = settings.detail != record::Detail::kUnmerged;
+  shared.calls = settings.calls;
   listen();
 }
 

@@ -19,7 +19,8 @@ record::Detail detail_for(const char* name) {
 
 std::optional<std::string> rewritten(std::string_view bytes, const char* name, rewrite::Origin origin) {
   try {
-    return rewrite::rewrite_class(bytes, origin, detail_for(name), Numbering::instance());
+    return rewrite::rewrite_class(bytes, origin, detail_for(name), Numbering::instance(),
+                                  {settings.calls, settings.event_methods});
   } catch (const std::exception& cause) {
     Numbering::instance().report(name == nullptr ? "A class" : classfile::binary_name(name),
                                  std::string("could not be rewritten: ") + cause.what());

@@ -13,6 +13,7 @@
 EMBED_CLASS(Agent);
 EMBED_CLASS(Log);
 EMBED_CLASS(Objects);
+EMBED_CLASS(Calls);
 EMBED_CLASS(Accesses);
 EMBED_CLASS(Hooks);
 
@@ -25,10 +26,11 @@ struct Embedded {
   const char* end;
 };
 
-constexpr std::array<Embedded, 5> kClasses{{
+constexpr std::array<Embedded, 6> kClasses{{
     {"java/lang/HeapwrightAgent", Agent_start, Agent_end},
     {"java/lang/HeapwrightLog", Log_start, Log_end},
     {"java/lang/HeapwrightObjects", Objects_start, Objects_end},
+    {"java/lang/HeapwrightCalls", Calls_start, Calls_end},
     {"java/lang/HeapwrightAccesses", Accesses_start, Accesses_end},
     {"java/lang/HeapwrightHooks", Hooks_start, Hooks_end},
 }};

@@ -67,6 +67,10 @@ void Numbering::report(const std::string& what, const std::string& loss) {
   spool::note({.warning = what + " " + loss + "."});
 }
 
+void Numbering::add_method(const std::string& name, bool marked) {
+  spool::note({.method = {{name, marked}}});
+}
+
 Numbering::FieldName Numbering::field(std::uint32_t number) {
   const std::scoped_lock guard(lock_);
   const auto [owner, name, type] = fields_.at(number);

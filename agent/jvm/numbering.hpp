@@ -25,6 +25,7 @@ class Numbering : public rewrite::Registry {
   std::uint32_t add_field(std::string_view owner, std::string_view name, std::string_view type) override;
   std::uint32_t add_constant() override;
   void report(const std::string& what, const std::string& loss) override;
+  void add_method(const std::string& name, bool marked) override;
 
   /// The site for a frame of a stack.
   std::uint32_t add_frame(const rewrite::Place& place, std::uint32_t caller);

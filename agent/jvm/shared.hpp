@@ -36,8 +36,9 @@ struct Shared {
   std::uint32_t element_size = 0;
   bool uses = false;
   bool merges = false;
+  bool calls = false;
 };
-static_assert(offsetof(Shared, known) == 128 && offsetof(Shared, merges) == 161);
+static_assert(offsetof(Shared, known) == 128 && offsetof(Shared, calls) == 162);
 
 inline constinit Shared shared;
 
@@ -61,6 +62,8 @@ struct ThreadLog {
   alignas(64) std::array<std::uint32_t, 16> pending_sites;
   std::array<std::uint64_t, 4096> used;
   std::array<std::uint64_t, 4096> loaded;
+  std::uint32_t waiting_count;
+  std::array<std::uint32_t, 64> waiting;  ///< The sites of the innermost calls, which are not yet logged.
 
   // The hooks see nothing below.
   bool is_carrier;

@@ -39,8 +39,14 @@ std::uint32_t MethodContext::field(std::uint16_t constant) {
 }
 
 unsigned MethodContext::temporaries(unsigned count) {
-  patch.new_locals = std::max(patch.new_locals, count + 1);
-  return saved_caller() + 1;
+  const unsigned saved = level.calls ? 2 : 1;
+  patch.new_locals = std::max(patch.new_locals, saved + count);
+  return code.max_locals + saved;
+}
+
+void MethodContext::keep_int(unsigned local) {
+  temporaries(0);
+  patch.kept_ints.insert(local);
 }
 
 bool has_jdk_name(std::string_view internal_name) {

@@ -26,6 +26,8 @@ struct Level {
   bool uses = false;
   bool offsets = false;
   bool callers = false;
+  bool calls = false;
+  bool request = false;
 };
 
 /// One method while its patch is built.
@@ -38,6 +40,13 @@ class MethodContext {
   Emitter before(classfile::Index index) { return into(patch.around[index].before); }
   Emitter after(classfile::Index index) { return into(patch.around[index].after); }
 
+  /// Calls `add` with an emitter for the place before each return.
+  void at_returns(const auto& add) {
+    for (classfile::Index index = 0; index < code.instructions.size(); ++index) {
+      if (flow.facts[index].reachable && is_return(code.instructions[index].op)) add(before(index));
+    }
+  }
+
   /// The site of an instruction. Those on one line share it, unless it names the class `made`.
   std::uint32_t site(classfile::Index index, std::string_view made = {});
   std::uint32_t field(std::uint16_t constant);
@@ -45,6 +54,10 @@ class MethodContext {
   unsigned temporaries(unsigned count);
   /// The local that keeps the nearest application frame as it was on entry.
   [[nodiscard]] unsigned saved_caller() const { return code.max_locals; }
+  /// With `level.calls`, the local that keeps the frame's depth.
+  [[nodiscard]] unsigned saved_depth() const { return code.max_locals + 1; }
+  /// Declares that the prologue sets one of those two.
+  void keep_int(unsigned local);
 
   ClassContext& owner;
   const classfile::Member& method;
@@ -65,5 +78,6 @@ bool has_jdk_name(std::string_view internal_name);
 void hook_instructions(MethodContext& method);
 void hook_calls(MethodContext& method);
 void hook_entry_and_exits(MethodContext& method);
+void hook_frames(MethodContext& method);
 
 }  // namespace heapwright::rewrite

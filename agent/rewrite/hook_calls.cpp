@@ -286,7 +286,7 @@ void hook_call(Call& call) {
                        : opaque.end();
   if (method.level.callers && (own == opaque.end() ? may_enter_jdk(call) : own->second)) {
     call.before.push(call.site()).call(hook::kAt);
-    method.patch.keeps_int = true;
+    method.keep_int(method.saved_caller());
   }
   if (call.callee.name == "<init>") return hook_constructor_call(call);
   const auto* rule = std::ranges::find_if(kRules, [&](const Rule& it) { return it.matches(call); });

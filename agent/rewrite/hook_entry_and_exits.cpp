@@ -1,4 +1,4 @@
-// Hooks at the start and the ends of methods. They are added last, since they depend on the others.
+// Hooks at the start and the ends of methods. They depend on those of instructions and calls.
 
 #include <algorithm>
 
@@ -9,15 +9,6 @@ namespace heapwright::rewrite {
 namespace {
 
 using namespace classfile;
-
-template <typename Add>
-void at_returns(MethodContext& method, Add add) {
-  for (Index index = 0; index < method.code.instructions.size(); ++index) {
-    if (method.flow.facts[index].reachable && is_return(method.code.instructions[index].op)) {
-      add(method.before(index));
-    }
-  }
-}
 
 /// A method that starts by loading a reference from `this` has that use logged by the load.
 bool starts_with_load(const MethodContext& method) {
@@ -33,17 +24,16 @@ void hook_receiver(MethodContext& method, Emitter& entry) {
     if (!starts_with_load(method)) entry.self().call(hook::kUsed);
   } else if (method.flow.shares_this) {
     // Other methods have logged uses of the object, which must be told apart from those that follow.
-    at_returns(method, [](Emitter exit) { exit.self().call(hook::kConstructed); });
+    method.at_returns([](Emitter exit) { exit.self().call(hook::kConstructed); });
   }
 }
 
 /// When the JDK has called application code, the nearest application frame must go back to what it was.
 void restore_caller(MethodContext& method, Emitter& entry) {
-  if (!method.patch.keeps_int) return;
-  method.temporaries(0);
+  if (!method.patch.kept_ints.contains(method.saved_caller())) return;
   entry.call(hook::kCaller).store("I", method.saved_caller());
   const auto restore = [&](Emitter exit) { exit.load("I", method.saved_caller()).call(hook::kAt); };
-  at_returns(method, restore);
+  method.at_returns(restore);
   if (method.method.name != "<init>") restore(method.into(method.patch.on_throw));
 }
 
@@ -52,10 +42,10 @@ void hook_linkage(MethodContext& method) {
   const std::string_view name = method.method.name;
   if (name == "linkCallSite" || name == "linkMethod") {
     const unsigned appendix = Signature(method.method.descriptor).parameter_slots - 1;
-    at_returns(method, [&](Emitter exit) { exit.load("L", appendix).call(hook::kLinked); });
+    method.at_returns([&](Emitter exit) { exit.load("L", appendix).call(hook::kLinked); });
   } else if (name == "linkDynamicConstant" || name == "linkMethodHandleConstant" ||
              name == "findMethodHandleType") {
-    at_returns(method, [](Emitter exit) { exit.ops({kDup}).push(0).call(hook::kConstant); });
+    method.at_returns([](Emitter exit) { exit.ops({kDup}).push(0).call(hook::kConstant); });
   }
 }
 
@@ -66,7 +56,7 @@ void hook_jdk_method(MethodContext& method, Emitter& entry) {
   if (owner == "java/lang/Object" && name == "<init>") {
     entry.self().call(hook::kCreated);
   } else if (owner == "java/lang/Thread" && name == "join" && descriptor == "(J)V") {
-    at_returns(method, [](Emitter exit) { exit.self().call(hook::kJoined); });
+    method.at_returns([](Emitter exit) { exit.self().call(hook::kJoined); });
   } else if (owner == "java/lang/VirtualThread") {
     if (name == "start" && descriptor != "()V") entry.self().call(hook::kStarting);
     if ((name == "afterDone" || name == "afterTerminate") && descriptor != "()V")

@@ -11,6 +11,7 @@ inline constexpr std::string_view kHooksClass = "java/lang/HeapwrightHooks";
 /// The `long` fields that the rewriter adds.
 inline constexpr std::string_view kAddedFieldPrefix = "heapwright$";
 inline constexpr const char* kThreadLogField = "heapwright$log";
+/// Its halves are the nearest application frame and the depth of calls.
 inline constexpr const char* kThreadCallerField = "heapwright$caller";
 inline constexpr const char* kClassLayoutField = "heapwright$layout";
 
@@ -24,6 +25,13 @@ namespace hook {
 
 inline constexpr Hook kCaller{"caller", "()I"};
 inline constexpr Hook kAt{"at", "(I)V"};
+
+inline constexpr Hook kEntered{"entered", "(I)I"};
+inline constexpr Hook kLeft{"left", "(I)V"};
+inline constexpr Hook kLeftWith{"leftWith", "(OI)V"};
+inline constexpr Hook kCaught{"caught", "(I)V"};
+inline constexpr Hook kRequestBegins{"requestBegins", "(I)V"};
+inline constexpr Hook kRequestEnds{"requestEnds", "()V"};
 
 inline constexpr Hook kConstructing{"constructing", "(I)V"};
 inline constexpr Hook kCreated{"created", "(O)V"};

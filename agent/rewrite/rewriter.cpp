@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "classfile/descriptor.hpp"
+#include "heapwright/record/event_methods.hpp"
 #include "rewrite/context.hpp"
 
 namespace heapwright::rewrite {
@@ -22,6 +23,13 @@ bool is_glue(std::string_view name) {
   return name.starts_with("java/lang/invoke/") &&
          (name.ends_with("$Holder") || name.ends_with("/VarHandleGuards") ||
           name.starts_with("java/lang/invoke/LambdaForm$"));
+}
+
+/// `Object`'s constructor is part of an allocation. The others have methods that are entered by one thread
+/// and left by another.
+bool has_frames(std::string_view name) {
+  return name != "java/lang/Object" && name != "java/lang/VirtualThread" &&
+         !name.starts_with("jdk/internal/vm/Continuation") && !is_glue(name);
 }
 
 void find_opaque_methods(ClassContext& context) {
@@ -65,6 +73,7 @@ std::string rewrite_code(ClassContext& context, const Member& method, const Code
   hook_instructions(patching);
   hook_calls(patching);
   hook_entry_and_exits(patching);
+  hook_frames(patching);
   return apply(patching.patch, code, context.file, method);
 }
 
@@ -82,7 +91,7 @@ std::optional<std::string> rewrite_method(ClassContext& context, const Member& m
     try {
       return rewrite_code(context, method, code, level);
     } catch (const Unrewritable& cause) {
-      std::string plain = rewrite_code(context, method, code, {});
+      std::string plain = rewrite_code(context, method, code, {.request = level.request});
       report("is recorded without its uses and calls", cause);
       return plain;
     }
@@ -95,7 +104,7 @@ std::optional<std::string> rewrite_method(ClassContext& context, const Member& m
 }  // namespace
 
 std::optional<std::string> rewrite_class(std::string_view bytes, Origin origin, record::Detail detail,
-                                         Registry& registry) {
+                                         Registry& registry, Frames frames) {
   ClassContext context{ClassFile::read(bytes), registry};
   ClassFile& file = context.file;
   if (is_exempt(file)) return std::nullopt;
@@ -104,17 +113,25 @@ std::optional<std::string> rewrite_class(std::string_view bytes, Origin origin, 
                         !(origin.hidden && file.source_file().empty()) &&
                         file.name().find("/$Proxy") == std::string_view::npos;
   const bool uses = detail != record::Detail::kStores && !is_glue(file.name());
-  const Level level{uses, uses && detail == record::Detail::kUnmerged, context.application};
+  Level level{uses, uses && detail == record::Detail::kUnmerged, context.application,
+              frames.calls && has_frames(file.name())};
+  const std::string type = frames.event_methods.empty() ? "" : binary_name(file.name());
+  const auto is_named = [&](auto names, const std::string& what) {
+    return std::ranges::any_of(frames.event_methods, [&](const std::string& it) { return names(it, what); });
+  };
+  const bool has_event_method = is_named(record::names_class, type);
 
   raise_version(file);
   find_opaque_methods(context);
   std::deque<std::string> bodies;
   for (Member& method : file.methods) {
+    const std::string name = has_event_method ? type + "." + std::string(method.name) : "";
+    level.request = has_event_method && is_named(record::names_method, name);
     const auto code = std::ranges::find(method.attributes, "Code", &Attribute::name);
-    if (code == method.attributes.end()) continue;
-    if (auto body = rewrite_method(context, method, code->body, level)) {
-      code->body = bodies.emplace_back(std::move(*body));
-    }
+    auto body =
+        code == method.attributes.end() ? std::nullopt : rewrite_method(context, method, code->body, level);
+    if (has_event_method) registry.add_method(name, level.request && body);
+    if (body) code->body = bodies.emplace_back(std::move(*body));
   }
   add_fields(file);
   return file.write();

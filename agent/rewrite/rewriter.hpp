@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -31,6 +32,8 @@ class Registry {
   virtual std::uint32_t add_constant() = 0;
   /// `what` is a method or a class that has fewer hooks than it should, or none.
   virtual void report(const std::string& what, const std::string& loss) = 0;
+  /// Told of each method of a class that an event method's name points to.
+  virtual void add_method(const std::string& name, bool marked) = 0;
 };
 
 struct Origin {
@@ -38,8 +41,14 @@ struct Origin {
   bool hidden = false;
 };
 
+/// Which frames are logged.
+struct Frames {
+  bool calls = false;
+  std::span<const std::string> event_methods;
+};
+
 /// The class with calls to hooks in it, or nothing if it must stay as it is.
 std::optional<std::string> rewrite_class(std::string_view bytes, Origin origin, record::Detail detail,
-                                         Registry& registry);
+                                         Registry& registry, Frames frames = {});
 
 }  // namespace heapwright::rewrite

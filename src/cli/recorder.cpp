@@ -7,6 +7,7 @@
 
 #include "heapwright/base/error.hpp"
 #include "heapwright/base/text.hpp"
+#include "heapwright/record/event_methods.hpp"
 #include "heapwright/record/recording.hpp"
 #include "profile_flags.hpp"
 
@@ -23,6 +24,14 @@ Bytes parse_span(const std::string& text) {
 }
 
 std::uint64_t parse_milliseconds(const std::string& text) { return parse_duration(text).count(); }
+
+std::vector<std::string> split_lists(const std::vector<std::string>& lists) {
+  std::vector<std::string> items;
+  for (const std::string& list : lists) {
+    for (std::string& item : parse_list(to_utf8(list), ',')) items.push_back(std::move(item));
+  }
+  return items;
+}
 
 void say(const std::string& line) { std::fprintf(stderr, "heapwright: %s\n", line.c_str()); }
 
@@ -52,6 +61,10 @@ void Recorder::add_options(Command& command) {
   command.flag("--no-uses", no_uses_,
                "Record only allocations and stores: faster, but with no loads or uses");
   command.flag("--unmerged", unmerged_, "Record every access, with its offset: slower, for cache simulation");
+  command.flag("--calls", settings_.calls, "Record the calls that touch references, for 'mop lift': slower");
+  command.list("--event-method", "METHOD", event_methods_,
+               "Mark each call of this, such as com.acme.Handler.handle, as a request, for 'events'. It may "
+               "be repeated");
   command.parsed(
       "--uses-of", "A,B",
       [&](const std::string& list) { settings_.classes_with_uses = parse_list(to_utf8(list), ','); },
@@ -91,6 +104,7 @@ void Recorder::add_options(Command& command) {
 
 void Recorder::check() const {
   if (command_.empty()) fail("there is no program to record. Put it after --, as in: -- java -jar app.jar");
+  for (const std::string& name : split_lists(event_methods_)) record::check_event_method(name);
   if (no_uses_ && unmerged_) fail("--no-uses and --unmerged exclude each other");
   if (!settings_.classes_with_uses.empty() && (no_uses_ || unmerged_)) {
     fail("--uses-of and {} exclude each other", no_uses_ ? "--no-uses" : "--unmerged");
@@ -99,6 +113,7 @@ void Recorder::check() const {
 
 int Recorder::record(const std::filesystem::path& trace, const std::function<void()>& then) const {
   record::Request request{command_, settings_, record::installed_agent(), trace};
+  request.settings.event_methods = split_lists(event_methods_);
   request.settings.stack_span = stack_span_.value_or(no_uses_ ? 0 : kDefaultStackSpan);
   if (no_uses_ || !settings_.classes_with_uses.empty()) request.settings.detail = record::Detail::kStores;
   if (unmerged_) request.settings.detail = record::Detail::kUnmerged;

@@ -27,6 +27,7 @@ class Recorder {
 
  private:
   std::vector<std::string> command_;
+  std::vector<std::string> event_methods_;  // Each may be a list.
   record::Settings settings_;
   std::optional<Bytes> stack_span_;
   bool no_uses_ = false;

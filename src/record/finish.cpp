@@ -27,6 +27,8 @@ trace::Header header_of(const Spooled& spooled) {
                        settings.stack_span,       settings.classes_with_uses};
   if (detail != Detail::kStores) header.features |= trace::kHasUses | trace::kHasLoads;
   if (detail == Detail::kUnmerged) header.features |= trace::kHasOffsets;
+  if (settings.calls) header.features |= trace::kHasCalls;
+  if (!settings.event_methods.empty()) header.features |= trace::kHasRequests;
   header.properties["producer"] = fmt::format("heapwright {}", version());
   header.properties["command"] = to_utf8(fmt::format("{}", fmt::join(spooled.command, " ")));
   header.properties["arguments"] = trace::encode_arguments(spooled.command);
@@ -97,6 +99,10 @@ class ForwardPass {
     translator.finish();
 
     trace::Ending ending = ending_of(spooled_, translator.lost_count());
+    if (header.has(trace::kHasRequests) && translator.request_count() == 0) {
+      ending.warnings.emplace_back(
+          "No event method was called while recording, so the trace has no request.");
+    }
     if (!has_ids || taken_ < records_.block_count()) {
       ending.complete = true;
       ending.stop_reason = has_ids ? kSizeReached : kObjectsReached;

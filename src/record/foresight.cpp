@@ -51,7 +51,8 @@ class BackwardPass {
         value(record, thread_);
         subject(record);
         break;
-      case Kind::kStoreStatic: value(record, thread_); break;
+      case Kind::kStoreStatic:
+      case Kind::kReturn: value(record, thread_); break;
       case Kind::kOnStack: value(record, record.number); break;
       case Kind::kLoad:
       case Kind::kLoadElement: acquired(record.value, kValuesLast); [[fallthrough]];

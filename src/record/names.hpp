@@ -20,6 +20,7 @@ class Names {
   [[nodiscard]] const trace::Catalog& catalog() const { return catalog_; }
 
   SiteId site(ClassId type, std::uint32_t site, std::uint32_t caller);
+  FrameId frame(std::uint32_t site);
   ThreadId thread(Identity identity);
 
   /// The reference slot of an instance at an offset.
@@ -39,7 +40,6 @@ class Names {
     SiteId id{};
   };
 
-  FrameId frame(std::uint32_t site);
   FrameId callers_of(const SiteNote& sample);
   FrameId intern(const trace::Frame& frame);
 

@@ -36,6 +36,8 @@ void add(Notes& notes, Note note) {
     notes.sites.push_back(std::move(*note.site));
   } else if (note.thread) {
     notes.thread_names[note.thread->thread] = from_modified_utf8(note.thread->name);
+  } else if (note.method) {
+    notes.methods.push_back({from_modified_utf8(note.method->name), note.method->marked});
   } else if (note.warning) {
     notes.warnings.push_back(from_modified_utf8(*note.warning));
   } else if (note.refusal) {

@@ -20,6 +20,7 @@ struct Notes {
   std::vector<StaticNote> statics{1};
   std::vector<SiteNote> sites{1};  ///< Few have names: see `frame`.
   std::unordered_map<Identity, std::string> thread_names;
+  std::vector<MethodNote> methods;
   std::vector<std::string> warnings;
   std::optional<std::string> refusal;
   std::optional<std::string> stop;

@@ -7,6 +7,7 @@
 
 #include "heapwright/base/error.hpp"
 #include "heapwright/base/text.hpp"
+#include "heapwright/record/event_methods.hpp"
 #include "heapwright/record/jvm_support.hpp"
 #include "heapwright/record/record_file.hpp"
 
@@ -114,6 +115,7 @@ Spooled Recording::take_spooled() {
     fail("the program ended before {}, so there is no trace",
          request_.settings.delay_ms != 0 ? "--delay had passed" : "anything was recorded");
   }
+  check_matches(request_.settings.event_methods, notes.methods);
   if (refusal) notes.warnings.push_back("Another JVM was refused: " + *refusal + ".");
   if (!request_.settings.match.empty() && all.size() > 1) {
     notes.warnings.push_back(fmt::format("{} JVMs fit --match, and the trace is of only one.", all.size()));

@@ -31,6 +31,10 @@ struct Settings {
   Bytes stack_span = 0;
   /// With `kStores`: classes that have one of these in their name get the hooks for uses all the same.
   std::vector<std::string> classes_with_uses;
+  /// Whether calls are logged, apart from those that touch no reference.
+  bool calls = false;
+  /// A call of one of these, "a.b.C.method", is a request.
+  std::vector<std::string> event_methods;
 };
 
 }  // namespace heapwright::record

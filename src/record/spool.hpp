@@ -70,6 +70,10 @@ enum class Kind : std::uint8_t {
   kCollection = 24,
   kFound =
       25,  ///< As `kStore` or, if `detail` is 1, `kStoreElement`, of what the VM was found to have put there.
+  kCall = 26,          ///< Of the method at site `number`. `detail` is the depth of its frame, from 1.
+  kReturn = 27,        ///< From all frames deeper than `number`. `value` is the result.
+  kRequestBegin = 28,  ///< In the method at site `number`.
+  kRequestEnd = 29,
 };
 
 struct Record {
@@ -117,6 +121,12 @@ struct ThreadNote {
   std::string name;
 };
 
+/// A method of a class that an event method's name points to.
+struct MethodNote {
+  std::string name;
+  bool marked = false;  ///< Its calls are requests.
+};
+
 /// It has one of these. Names are in the JVM's modified UTF-8.
 struct Note {
   std::optional<JvmNote> jvm;
@@ -129,6 +139,7 @@ struct Note {
   /// Recording ended in good order, for this reason if it is not empty.
   std::optional<std::string> stop;
   std::optional<Bytes> non_heap;  ///< The JVM's resident memory outside its heap, at some moment.
+  std::optional<MethodNote> method;
 };
 
 void members(auto& visit, Like<Settings> auto& settings) {
@@ -141,6 +152,8 @@ void members(auto& visit, Like<Settings> auto& settings) {
   visit(7, settings.merge_span);
   visit(8, settings.stack_span);
   visit(9, settings.classes_with_uses);
+  visit(10, settings.calls);
+  visit(11, settings.event_methods);
 }
 
 void members(auto& visit, Like<JvmNote> auto& note) {
@@ -171,6 +184,11 @@ void members(auto& visit, Like<ThreadNote> auto& note) {
   visit(2, note.name);
 }
 
+void members(auto& visit, Like<MethodNote> auto& note) {
+  visit(1, note.name);
+  visit(2, note.marked);
+}
+
 void members(auto& visit, Like<Note> auto& note) {
   visit(1, note.jvm);
   visit(2, note.type);
@@ -181,6 +199,7 @@ void members(auto& visit, Like<Note> auto& note) {
   visit(7, note.refusal);
   visit(8, note.stop);
   visit(9, note.non_heap);
+  visit(10, note.method);
 }
 
 }  // namespace heapwright::record

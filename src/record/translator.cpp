@@ -195,8 +195,9 @@ void Translator::mark(const Record& record) {
   } else if (record.kind == Kind::kThreadJoin) {
     if (ended_threads_.contains(record.number)) about_thread(Op::kThreadJoin);  // Or else it timed out.
   } else if (record.kind == Kind::kThreadEnd) {
-    if (ended_threads_.insert(record.number).second)
-      writer_.append({Op::kThreadEnd, 0, names_.thread(record.number)});
+    if (!ended_threads_.insert(record.number).second) return;
+    nesting_.unwind(names_.thread(record.number), 0);
+    writer_.append({Op::kThreadEnd, 0, names_.thread(record.number)});
   } else if (record.kind == Kind::kTime) {
     writer_.append({.op = Op::kTime, .thread = thread_, .value = std::uint64_t{record.number} * 1000});
   } else {
@@ -244,6 +245,10 @@ inline void Translator::translate(const Record& record, std::uint8_t ahead) {
     case Kind::kThreadJoin:
     case Kind::kTime:
     case Kind::kCollection: return mark(record);
+    case Kind::kCall: return nesting_.call(thread_, record.detail, names_.frame(record.number));
+    case Kind::kReturn: return nesting_.unwind(thread_, record.number, find(record.value).id());
+    case Kind::kRequestBegin: return nesting_.begin_request(thread_, names_.frame(record.number));
+    case Kind::kRequestEnd: return nesting_.end_request(thread_);
     case Kind::kConstructed:
     case Kind::kAcquire:
     case Kind::kOnStack: break;  // These only mention.
@@ -289,6 +294,11 @@ inline void Translator::follow_up(const Record& record, std::uint8_t ahead) {
   if ((ahead & kHoldStarts) != 0) start_hold(record.kind <= Kind::kNewArray ? record.subject : record.value);
   if ((ahead & kSubjectsLast) != 0) retire(record.subject);
   if ((ahead & kValuesLast) != 0) retire(record.value);
+}
+
+void Translator::finish() {
+  nesting_.unwind_all();
+  settle();
 }
 
 bool Translator::take(std::span<const Record> records, std::span<const char> ahead) {

@@ -8,6 +8,7 @@
 #include "heapwright/record/finish.hpp"
 #include "heapwright/record/foresight.hpp"
 #include "heapwright/record/names.hpp"
+#include "heapwright/record/nesting.hpp"
 #include "heapwright/trace/native/writer.hpp"
 
 namespace heapwright::record {
@@ -21,9 +22,10 @@ class Translator {
 
   /// `ahead` has a byte for each record. Returns false once there are `max_objects`.
   bool take(std::span<const Record> records, std::span<const char> ahead);
-  void finish() { settle(); }
+  void finish();
 
   [[nodiscard]] std::uint64_t object_count() const { return object_count_; }
+  [[nodiscard]] std::uint64_t request_count() const { return nesting_.request_count(); }
   /// Records that named an object or a field of which nothing was known.
   [[nodiscard]] std::uint64_t lost_count() const { return lost_; }
 
@@ -79,6 +81,7 @@ class Translator {
   boost::unordered_flat_map<std::uint32_t, ObjectId> referents_;  // By the reference's number.
   boost::unordered_flat_set<std::uint64_t> other_holds_;
   boost::unordered_flat_set<Identity> ended_threads_;
+  Nesting nesting_{writer_};
 
   ThreadId thread_{};
   bool just_switched_ = false;

@@ -112,7 +112,7 @@ TEST_P(HeapWalk, AgreesWithUses) { check_workout({"-XX:+UseG1GC"}, {}); }
 TEST_P(HeapWalk, AgreesWithoutUses) { check_workout({"-XX:+UseSerialGC"}, {.detail = Detail::kStores}); }
 
 TEST_P(HeapWalk, AgreesWhenStartedWhileThreadsRun) {
-  check_workout({"-XX:+UseParallelGC"}, {.detail = Detail::kStores, .delay_ms = 700});
+  check_workout({"-XX:+UseParallelGC"}, {.detail = Detail::kStores, .delay_ms = 700, .calls = true});
 }
 
 TEST_P(HeapWalk, AgreesUnmergedInAnotherLayout) {

@@ -23,7 +23,7 @@ TEST_P(Rewriter, SatisfiesTheVerifierOnTheJdkAndOnOldLibraries) {
       "jrt:/java.base jar:file:/usr/share/java/xalan2.jar";
   const std::string plain = shell(java).out;
   ASSERT_GT(std::stoi(plain), 6000);
-  const Outcome outcome = shell("heapwright record -o t.hwt -- " + java);
+  const Outcome outcome = shell("heapwright record -o t.hwt --calls -- " + java);
   EXPECT_EQ(outcome.out, plain);
   // Only a few methods that fill tables of data are too long for hooks.
   EXPECT_THAT(census().ending.warnings, AllOf(SizeIs(Lt(10)), Each(HasSubstr("64 KB"))));
@@ -41,6 +41,7 @@ struct Counter : rewrite::Registry {
   }
   std::uint32_t add_constant() override { return ++last; }
   void report(const std::string& /*what*/, const std::string& /*loss*/) override { ++reports; }
+  void add_method(const std::string& /*name*/, bool /*marked*/) override {}
 
   std::uint32_t last = 0;
   int reports = 0;
@@ -59,7 +60,7 @@ TEST(DamagedClasses, AreReportedAndCrashNothing) {
     for (int count = 0; count < 3; ++count)
       bytes[random.below(bytes.size())] = static_cast<char>(random.below(256));
     try {
-      rewrite::rewrite_class(bytes, {}, record::Detail::kUses, counter);
+      rewrite::rewrite_class(bytes, {}, record::Detail::kUses, counter, {.calls = round % 2 == 0});
     } catch (const classfile::Unrewritable&) {
       ++counter.reports;
     }

@@ -69,6 +69,7 @@ final class HeapwrightAccesses {
     long turn = HeapwrightLog.turn(log);
     int subject = identityOrZero(holder);
     int target = identityOrZero(value);
+    HeapwrightCalls.touch(log);
     if (!HeapwrightLog.isLatest(turn))
       target = readInNewTurn(log, head, holder, slot, value);
     HeapwrightLog.appendInTurn(log, head, subject, target, slot);

@@ -16,6 +16,7 @@ final class HeapwrightAgent {
   static final int ELEMENT_SIZE = U.getInt(SHARED + 156);
   static final boolean USES = U.getByte(SHARED + 160) != 0;
   static final boolean MERGES = U.getByte(SHARED + 161) != 0;
+  static final boolean CALLS = U.getByte(SHARED + 162) != 0;
 
   private HeapwrightAgent() {}
 

@@ -41,13 +41,56 @@ public final class HeapwrightHooks {
       HeapwrightLog.setCaller(site);
   }
 
+  // Calls and requests. A frame that was entered while the hooks were off has the depth 0.
+
+  @DontInline
+  public static int entered(int site) {
+    return on ? HeapwrightCalls.enter(site) : 0;
+  }
+
+  @DontInline
+  public static void left(int depth) {
+    if (on)
+      HeapwrightCalls.unwind(depth - 1, null);
+  }
+
+  @DontInline
+  public static void leftWith(Object result, int depth) {
+    if (on)
+      HeapwrightCalls.unwind(depth - 1, result);
+  }
+
+  @DontInline
+  public static void caught(int depth) {
+    if (on)
+      HeapwrightCalls.unwind(depth, null);
+  }
+
+  @DontInline
+  public static void requestBegins(int site) {
+    if (!on)
+      return;
+    long log = HeapwrightLog.current();
+    HeapwrightCalls.touch(log);
+    HeapwrightLog.append(log, HeapwrightLog.REQUEST_BEGIN, 0, 0, site);
+  }
+
+  @DontInline
+  public static void requestEnds() {
+    if (on)
+      HeapwrightLog.append(HeapwrightLog.current(), HeapwrightLog.REQUEST_END, 0, 0, 0);
+  }
+
   // Births.
 
   /** A constructor is about to be called for the object made at the site. */
   @DontInline
   public static void constructing(int site) {
-    if (on)
-      HeapwrightObjects.pushSite(HeapwrightLog.current(), site);
+    if (!on)
+      return;
+    long log = HeapwrightLog.current();
+    HeapwrightCalls.touch(log); // Here, so that the birth is in this frame and not in Object's constructor.
+    HeapwrightObjects.pushSite(log, site);
   }
 
   /** From Object's constructor. */
@@ -79,8 +122,10 @@ public final class HeapwrightHooks {
     if (!on || object == null)
       return;
     long log = HeapwrightLog.current();
-    if (!isKnown(object))
-      HeapwrightObjects.born(log, object, layout(object), site);
+    if (isKnown(object))
+      return;
+    HeapwrightCalls.touch(log);
+    HeapwrightObjects.born(log, object, layout(object), site);
   }
 
   /** A new array of several dimensions. */
@@ -170,6 +215,7 @@ public final class HeapwrightHooks {
       use(to);
     } else if (isKnown(to)) {
       long log = HeapwrightLog.current();
+      HeapwrightCalls.touch(log);
       HeapwrightLog.append(log, HeapwrightLog.COPY, identity(to), identity(from), count, toIndex, fromIndex);
     } else {
       identity(to); // It is adopted as it is now, copy and all.
@@ -350,6 +396,7 @@ public final class HeapwrightHooks {
     if (!on)
       return;
     long log = HeapwrightLog.current();
+    HeapwrightCalls.touch(log); // The calls that wait are not the next thread's.
     HeapwrightLog.handOver(log, thread, identity(thread), thread != carrier);
   }
 }

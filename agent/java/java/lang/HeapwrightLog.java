@@ -26,6 +26,10 @@ final class HeapwrightLog {
   static final int THREAD_START = 20;
   static final int THREAD_END = 21;
   static final int THREAD_JOIN = 22;
+  static final int CALL = 26;
+  static final int RETURN = 27;
+  static final int REQUEST_BEGIN = 28;
+  static final int REQUEST_END = 29;
 
   // A record's head is its kind with a detail above it. These details are flags of a store.
   static final int DETAIL = 8;
@@ -48,6 +52,8 @@ final class HeapwrightLog {
   private static final int CACHE_BITS = 12;
   private static final int USED = 128;
   private static final int LOADED = USED + (8 << CACHE_BITS);
+  static final int WAITING_COUNT = LOADED + (8 << CACHE_BITS);
+  static final int WAITING = WAITING_COUNT + 4;
 
   private static final Unsafe U = Unsafe.getUnsafe();
   private static final long LOG = U.objectFieldOffset(Thread.class, "heapwright$log");
@@ -85,12 +91,12 @@ final class HeapwrightLog {
   /** The site of the nearest application frame. */
   @ForceInline
   static int caller() {
-    return (int) U.getLong(Thread.currentThread(), CALLER);
+    return U.getInt(Thread.currentThread(), CALLER);
   }
 
   @ForceInline
   static void setCaller(int site) {
-    U.putLong(Thread.currentThread(), CALLER, site);
+    U.putInt(Thread.currentThread(), CALLER, site);
   }
 
   @ForceInline
