@@ -55,3 +55,4 @@ include(cmake/Install.cmake)
 
 enable_testing()
 add_subdirectory(tests)
+add_subdirectory(benchmarks)

@@ -36,6 +36,8 @@ class LifetimeSource final : public trace::Source {
       wanted_[op] = (trace::part_of(static_cast<Op>(op)) & (parts | trace::kAllocations)) != 0;
     }
     if (to_keep_ != nullptr) zombies_.emplace(graph_);
+    checks_accesses_ =
+        to_find_ != nullptr || to_keep_ != nullptr || !source_->header().has(trace::kHasLifetimes);
   }
 
   std::span<const Event> next() override {
@@ -82,7 +84,8 @@ class LifetimeSource final : public trace::Source {
 
   void apply(const Event& event) {
     if (event.op > Op::kRootDrop) {
-      if (!std::as_const(alive_)[raw(event.object)] || zombies_) mention(event, event.object);
+      if (checks_accesses_ && (!std::as_const(alive_)[raw(event.object)] || zombies_))
+        mention(event, event.object);
       return;
     }
     switch (event.op) {
@@ -120,7 +123,7 @@ class LifetimeSource final : public trace::Source {
     const Node node = graph_.allocate(event.object, catalog_->classes[type].slot_count(event));
     if (to_keep_ == nullptr || to_keep_->last_mention.get(raw(event.object)) == 0) graph_.retire(node);
     objects_.insert(raw(event.object), {node, 0, type, event.thread});
-    alive_.push_back(true);
+    if (checks_accesses_) alive_.push_back(true);
     if (zombies_) zombies_->allocate(node);
   }
 
@@ -208,7 +211,7 @@ class LifetimeSource final : public trace::Source {
     inferred_events_ += changes.held.size() + changes.released.size();
     for (const ObjectId id : changes.dead) {
       objects_.erase(raw(id));
-      alive_[raw(id)] = false;
+      if (checks_accesses_) alive_[raw(id)] = false;
       derive(Event::death(thread, id));
     }
   }
@@ -241,6 +244,8 @@ class LifetimeSource final : public trace::Source {
   std::uint64_t inferred_events_ = 0;
   std::span<const Event> input_;
   std::vector<Event> batch_;
+  bool checks_accesses_ =
+      true;  // A source that declares lifetimes has no zombies, so needs no bit an object.
   bool ended_ = false;
 };
 

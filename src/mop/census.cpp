@@ -50,9 +50,9 @@ Census take_census(const Program& program, std::uint64_t seed, const Progress& p
     census.checkpoints.push_back(ShapeWalk(machine, locals).shape(program.line_of(statement.at)));
   };
   std::vector<TypeCount> counts(image.types.size());
-  for (bool running = true; running; machine.events.clear()) {
+  for (bool running = true; running;) {
     running = machine.advance();
-    for (const trace::Event& allocation : machine.events)
+    for (const trace::Event& allocation : machine.take_events())
       ++counts[raw(image.catalog.sites[allocation.site()].type)].objects;
     progress(machine.fraction());
   }

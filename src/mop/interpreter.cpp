@@ -27,10 +27,8 @@ class InterpreterSource final : public trace::Source {
                 .properties = {{"producer", fmt::format("heapwright mop, seed {}", seed)}}} {}
 
   std::span<const trace::Event> next() override {
-    if (started_) machine_.events.clear();
-    started_ = true;
-    while (running_ && machine_.events.size() < kBatchSize) running_ = machine_.advance();
-    return machine_.events;
+    while (running_ && machine_.pending_events() < kBatchSize) running_ = machine_.advance();
+    return machine_.take_events();
   }
 
   [[nodiscard]] const trace::Header& header() const override { return header_; }
@@ -54,7 +52,6 @@ class InterpreterSource final : public trace::Source {
   Machine machine_;
   trace::Header header_;
   trace::Ending ending_;
-  bool started_ = false;
   bool running_ = true;
 };
 

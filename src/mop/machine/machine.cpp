@@ -1,7 +1,6 @@
 #include "heapwright/mop/machine/machine.hpp"
 
 #include <cstring>
-#include <utility>
 
 #include "heapwright/mop/limits.hpp"
 #include "heapwright/mop/machine/arithmetic.hpp"
@@ -39,7 +38,10 @@ Machine::Machine(const Image& image, std::uint64_t seed, trace::Parts parts)
 
 [[gnu::always_inline]] inline void Machine::emit(const Event& event) {
   ++event_count_;
-  if ((parts_ & part_of(event.op)) != 0) events.push_back(event);
+  if ((parts_ & part_of(event.op)) == 0) return;
+  if (pending_ == events_.size()) [[unlikely]]
+    events_.resize(2 * pending_ + 64);
+  events_[pending_++] = event;
 }
 
 inline std::int64_t Machine::integer(const Expr& expr) const { return evaluate(program_, expr, registers_); }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "heapwright/mop/machine/image.hpp"
 #include "heapwright/mop/machine/memory.hpp"
 #include "heapwright/mop/machine/scheduler.hpp"
@@ -15,8 +17,11 @@ class Machine {
   Machine(const Machine&) = delete;
   Machine& operator=(const Machine&) = delete;
 
-  /// Runs a little further, and appends to `events`. False once the program has ended.
+  /// Runs a little further. False once the program has ended.
   bool advance();
+  [[nodiscard]] std::size_t pending_events() const { return pending_; }
+  /// Those since the last call. Valid until `advance`.
+  std::span<const trace::Event> take_events() { return {events_.data(), std::exchange(pending_, 0)}; }
 
   /// The reference statics, in order.
   [[nodiscard]] std::span<const Memory::Ref> statics() const { return std::span(statics_).subspan(1); }
@@ -26,7 +31,6 @@ class Machine {
   /// Of the outermost loop that is running, since the whole is unknown.
   [[nodiscard]] double fraction() const;
 
-  std::vector<trace::Event> events;
   /// Is given the statement, and the method's reference locals.
   std::function<void(const Stmt&, const std::vector<Memory::Ref>&)> on_checkpoint;
 
@@ -73,6 +77,8 @@ class Machine {
   Memory memory_;
   std::vector<Ref> statics_;
   Scheduler scheduler_;
+  std::vector<trace::Event> events_;  // Filled in place, which is far quicker than `push_back`.
+  std::size_t pending_ = 0;
   std::uint64_t event_count_ = 0;
   std::uint64_t object_count_ = 0;
   std::uint64_t stack_bytes_ = 0;

@@ -213,7 +213,8 @@ class Drafter {
     if (choice < 54) return line("{} = {}", integers_[0], integer());
     if (choice < 55) return line("work({})", below(50));
     const Term target = place();
-    line("{} = {}", target.text, value(target.type));
+    const std::string source = value(target.type);
+    line("{} = {}", target.text, source == target.text ? fresh(target.type) : source);
   }
 
   /// After the line that opens a method, whose parameters are in `locals_`.

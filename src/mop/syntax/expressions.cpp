@@ -77,9 +77,12 @@ Expr ExpressionParser::unary() {
   if (!negative) return chain();
   deepen();
   ++in_.position;
-  Expr negated = with_operands(Expr{Expr::Kind::kNegate, at, kInteger}, convert(unary(), kInteger));
+  Expr operand = convert(unary(), kInteger);
   --depth_;
-  return negated;
+  if (operand.kind != Expr::Kind::kLiteral)
+    return with_operands(Expr{Expr::Kind::kNegate, at, kInteger}, std::move(operand));
+  return {Expr::Kind::kLiteral, at, kInteger, 0,
+          static_cast<std::int64_t>(0 - static_cast<std::uint64_t>(operand.value))};
 }
 
 Expr ExpressionParser::chain() {

@@ -1,0 +1,266 @@
+// The language and its interpreter. Expected figures are worked out on paper.
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { test } from "node:test";
+import { file, json, run, succeed } from "../text/harness.js";
+
+const root = fileURLToPath(new URL("../../", import.meta.url));
+const example = `${root}examples/cache.mop`;
+const CLASSES = "class A { A next; weak A seen; int key; static A[] all } class B extends A { A more } class C {}\n";
+
+function save(text, name = "p.mop") {
+  writeFileSync(file(name), text);
+  return name;
+}
+const inMain = (body, rest = "") => save(`${CLASSES}void main() {\n${body}\n}\n${rest}`);
+const census = (name, ...flags) => json("mop", "check", name, "--run", ...flags);
+
+function refusal(...args) {
+  const { status, stderr } = run(...args);
+  assert.equal(status, 2, stderr);
+  return stderr;
+}
+
+test("the example has the objects, sizes and sites that its text implies", () => {
+  const info = json("info", example, "--set", "requests=100");
+  assert.equal(info.objects, 1 + 100 * 31);
+  assert.equal(info.allocated_bytes, 16 + 64 * 4 + 100 * 31 * 24);
+  assert.equal(info.live_objects_at_end, 1 + 64 * 15);
+  assert.equal(info.peak_live_bytes, 272 + (64 * 15 + 31) * 24);
+  const [site] = json("profile", example).sites;
+  assert.deepEqual([site.class, site.method, site.file, site.line], ["Node", "grow", "cache.mop", 8]);
+  assert.ok(readFileSync(`${root}docs/mop.md`, "utf8").includes(readFileSync(example, "utf8").replace(/.*\n/, "")));
+});
+
+test("every command that takes a trace takes a program and its params", () => {
+  const flags = ["--set", "requests=80", "--seed", "2"];
+  succeed("convert", example, "cache.hwt", ...flags);
+  const figures = ({ objects, events, peak_live_bytes }) => [objects, events, peak_live_bytes];
+  assert.deepEqual(figures(json("info", "cache.hwt")), figures(json("info", example, ...flags)));
+  for (const line of ["sim --gc generational --heap 4x --verify", "sweep --gc semispace --heap 3x", "minheap --gc mark-compact"]) {
+    const [command, ...rest] = line.split(" ");
+    const results = ({ collections, runs, min_heap_bytes }) => collections ?? runs ?? min_heap_bytes;
+    assert.deepEqual(results(json(command, example, ...rest, ...flags)), results(json(command, "cache.hwt", ...rest)));
+  }
+  for (const line of ["heap", "advise", "report -o r.html", "diff cache.hwt", "convert out.trace", "check --save b.json"]) {
+    const [command, ...rest] = line.split(" ");
+    succeed(command, example, ...rest, ...flags);
+  }
+  succeed("predict", example, ...flags, "--", "-XX:+UseSerialGC", "-Xmx64m");
+  assert.match(refusal("info", example, "--set", "request=1"), /no param 'request'\. Did you mean 'requests'/);
+  assert.match(refusal("info", example, "--set", "requests=1.5"), /--set requests=1\.5: /);
+  assert.match(refusal("info", "cache.hwt", "--set", "requests=1"), /not a \.mop program/);
+  assert.match(refusal("report", example, "-o", "p.mop"), /p\.mop/);
+});
+
+test("fields fill the gaps that HotSpot would fill", () => {
+  save(`class P { long a } class Q extends P { byte b; short c } class R extends Q { byte d; P e }
+    void main() { NewInstance(P) NewInstance(Q) NewInstance(R) NewInstance(Object) NewArray(char, 5, 1) NewArray(long, 3, 2) }`);
+  const sizes = Object.fromEntries(json("info", "p.mop").classes.map(({ name, bytes }) => [name, bytes]));
+  assert.deepEqual(sizes, { P: 24, Q: 24, R: 32, Object: 16, "char[]": 32, "long[][]": 32 });
+});
+
+test("locals and temporaries are roots for just as long as the language says", () => {
+  const helpers = "A make() { return NewInstance(A) } void forget(A a) { a = null; NewInstance(A) }";
+  for (const [body, objects] of [
+    ["make() make()", 1],
+    ["a = make() a = make() a = make()", 2],
+    ["If (0 < 1) { a = make() } make()", 2],
+    ["a = make() a = null make()", 1],
+    ["forget(make()) make()", 2],
+    ["make().next = make() make()", 2],
+    ["a = make() a.seen = make() make()", 2],
+    ["a = make() a.next = make() make()", 3],
+  ]) {
+    assert.equal(json("info", inMain(body, helpers)).peak_live_bytes, objects * 24, body);
+  }
+});
+
+test("integers wrap and truncate, and loops never overflow", () => {
+  const MAX = "9223372036854775807";
+  for (const [body, turns] of [
+    ["Loop(i, 0, 10, 3)", 4],
+    ["Loop(i, 5, -1, -2)", 3],
+    ["Loop(i, 3, 3, 1)", 0],
+    ["Loop(i, -7 / 2, -7 % 4 + 9, 1)", 9],
+    ["Loop(i, 0, 2 + 3 * 4 - (5 - 3), 1)", 12],
+    [`Loop(i, -${MAX} - 1, ${MAX}, ${MAX})`, 3],
+    [`Loop(i, ${MAX} * 2, 0, 1)`, 2],
+    [`If ((${MAX} + 1) / -1 == -9223372036854775808)`, 1],
+    ["int n = 3 Loop(i, 0, n, 1) { n = n + 1 } Loop(i, 0, t[1] + n, 1)", 10],
+  ]) {
+    assert.equal(census(inMain(`${body} { NewInstance(C) }`, "table t = [3, 4]")).objects, turns, body);
+  }
+});
+
+test("a checkpoint tells shapes apart, whatever the order in which they were built", () => {
+  const hash = (body) => census(inMain(`A a A b\n${body}\nb = null checkpoint`)).checkpoints[0].hash;
+  const pair = hash("a = NewInstance(A) a.next = NewInstance(A)");
+  assert.equal(hash("b = NewInstance(A) NewInstance(C) a = NewInstance(A) a.next = b a.seen = a"), pair);
+  assert.notEqual(hash("a = NewInstance(A) a.next = NewInstance(B)"), pair);
+  assert.notEqual(hash("a = NewInstance(A) a.next = NewInstance(A) a.next.next = a"), pair);
+});
+
+test("the seed interleaves threads, and latches order them", () => {
+  const racing = (before, after) =>
+    inMain(
+      "A.all = NewArray(A, 1, 1) spawn one() spawn two() join",
+      `void one() { Loop(i, 0, 300, 1) { A.all[0] = NewInstance(A) } ${after} }
+       void two() { ${before} Loop(i, 0, 300, 1) { A.all[0] = NewInstance(B) } }`,
+    );
+  const endings = (name) => new Set([1, 2, 3, 4, 5, 6, 7, 8].map((seed) => census(name, "--seed", `${seed}`).checkpoints[0].hash));
+  assert.equal(endings(racing("", "")).size, 2);
+  assert.equal(endings(racing("await(7)", "signal(7)")).size, 1);
+  assert.equal(json("info", "p.mop").threads, 3);
+});
+
+test("a mistake is shown with its place and a caret, one for each method", () => {
+  assert.equal(
+    refusal("mop", "check", inMain("\té = NewInstance(A) é.nxet = é", "void f() { g() }")),
+    `heapwright: p.mop:3:23: there is no field of A called 'nxet'. Did you mean 'next'?
+    3 |  é = NewInstance(A) é.nxet = é
+      |                       ^
+p.mop:5:12: there is no method called 'g'
+    5 | void f() { g() }
+      |            ^
+`,
+  );
+});
+
+test("the checker names each cause", () => {
+  for (const [body, cause, rest] of [
+    ["A a = NewInstance(C)", /3:7: C does not convert to A/],
+    ["A a use a.seen", /weak/],
+    ["A a a.key = 1", /primitive/],
+    ["A a use a.more", /A has no field 'more', though B has/],
+    ["A a If (a == null) {}", /never depends on the heap/],
+    ["Loop(i, 0, 1, 1) { i = 2 }", /index/],
+    ["Loop(i, 0, 1, 1) {} work(i)", /only inside its Loop/],
+    ["Loop(i, 0, 1, 0) {}", /step/],
+    ["A a B a", /already A/],
+    ["a = main()", /returns nothing/],
+    ["main(1)", /takes 0 arguments/],
+    ["work(1\nwork(2)", /3:7: expected '\)'/],
+    ["work(1.5)", /whole numbers/],
+    ["work(9223372036854775808)", /64 bits/],
+    ["work(3 − 1)", /U\+2212/],
+    ["copy(NewArray(int, 1, 1), 0, NewArray(long, 1, 1), 0, 1)", /cannot hold/],
+    ["n = 1", /is a param/, "param n = 1"],
+    ["", /no separators/, "param n = 1,000"],
+    ["", /without returning/, "A f() { If (1 < 2) { return null } }"],
+    ["", /extends itself/, "class D extends E {} class E extends D {}"],
+    ["", /already declared, on line 1/, "class D extends A { A next }"],
+    ["{", /never closed/],
+  ]) {
+    assert.match(refusal("mop", "check", inMain(body, rest)), cause, body);
+  }
+  assert.match(refusal("mop", "check", save("")), /p\.mop:1:1: the program has no 'void main\(\)'/);
+  assert.match(refusal("mop", "check", save(Buffer.from("\ufeffvoid main() {}", "utf16le"))), /UTF-16/);
+});
+
+test("a fault is shown with its place, and leaves an earlier output whole", () => {
+  save("earlier", "kept.hwt");
+  for (const [body, cause] of [
+    ["a = NewInstance(A) use a.next.next", /3:26: null dereference: a\.next is null/],
+    ["B b = NewInstance(A)", /wrong downcast: this is A, not B/],
+    ["a = NewArray(A, 2, 1) a[2] = null", /index 2 is out of range/],
+    ["A[] a = NewArray(B, 1, 1) a[0] = NewInstance(A)", /made as B\[\], and cannot hold A/],
+    ["a = NewArray(A, 2, 1) copy(a, 1, a, 0, 2)", /out of range/],
+    ["NewArray(A, -1, 1)", /length/],
+    ["NewArray(A, 2000000000, 1)", /at most 4/],
+    ["work(1 / 0)", /division by zero/],
+    ["await(4)", /3:1: deadlock: .* latch 4/],
+    ["main()", /at most 10000 deep/],
+    ["spawn main() join", /at most 10000 threads/],
+  ]) {
+    assert.match(refusal("convert", inMain(body), "kept.hwt"), cause, body);
+  }
+  assert.equal(readFileSync(file("kept.hwt"), "utf8"), "earlier");
+});
+
+test("nesting past a limit is refused", () => {
+  const many = (text) => text.repeat(100000);
+  for (const body of [
+    `work(${many("(")}1${many(")")})`,
+    `work(${many("-")}1)`,
+    `work(1${many("+1")})`,
+    `A a use a${many(".next")}`,
+    `${many("If (0 < 1) {")}${many("}")}`,
+    `If (0 < 1) {} ${many("Else If (0 < 1) {} ")}`,
+    `A${many("[]")} a`,
+    `${many("a")} = null`,
+  ]) {
+    const message = refusal("mop", "check", inMain(body));
+    assert.match(message, /^heapwright: p\.mop:3:\d+: .* at most/);
+    assert.ok(message.length < 600);
+  }
+});
+
+test("a program gives the same result however it was saved", () => {
+  const clean = readFileSync(example, "utf8");
+  const keywords = /\b(param|class|static|void|int|If|Loop|NewInstance|NewArray|return|event)\b/g;
+  for (const text of [
+    `\ufeff${clean.replaceAll("\n", "\r\n")}`,
+    clean.replaceAll("\n", "\r"),
+    `# A note\n\n${clean.replaceAll("  ", "\t").replaceAll(" = ", "\u00a0=\u00a0").trimEnd()}`,
+    Buffer.concat([Buffer.from("// caf\xe9\n", "latin1"), Buffer.from(clean)]),
+    clean.replace(keywords, (word) => word.toLowerCase()),
+    clean.replace(keywords, (word) => word.toUpperCase()),
+  ]) {
+    assert.deepEqual(census(save(text, "saved.MOP")), census(example));
+  }
+  assert.equal(json("info", "saved.MOP").objects, 31001);
+});
+
+test("a program may use keywords as its own names", () => {
+  save(`class Event { Event table } class Long {}
+    void copy(Event use) { use use }
+    void main() { Event event = NewInstance(Event) event.table = event event copy(event) join = NewInstance(Long) }`);
+  assert.equal(census("p.mop").objects, 2);
+});
+
+test("fmt keeps comments and meaning, and changes files only when asked", () => {
+  const messy = `/* top */\r\nparam n=2;class A{A x;// why\r\nint y}\r\nvoid main(){\r\n\r\n@note("a \\"b\\"") A a=null;;\r\n\r\n\r\nloop(i,0,(n-(1-n))*2,1){work((i))}\r\nif(n<1){}else if(n<2){use a}\r\n// last\r\n}`;
+  const tidy = `/* top */
+param n = 2
+
+class A {
+  A x  // why
+  int y
+}
+
+void main() {
+  @note("a \\"b\\"") A a = null
+
+  Loop(i, 0, (n - (1 - n)) * 2, 1) { work(i) }
+  If (n < 1) {} Else If (n < 2) { use a }
+  // last
+}
+`;
+  assert.equal(run("mop", "fmt", save(messy)).stdout, tidy);
+  assert.equal(run("mop", "fmt", "--check", "p.mop").status, 1);
+  assert.equal(readFileSync(file("p.mop"), "utf8"), messy);
+  succeed("mop", "fmt", "--write", "p.mop");
+  assert.equal(readFileSync(file("p.mop"), "utf8"), tidy);
+  refusal("mop", "fmt", "--write", save("void main() {"));
+  assert.equal(readFileSync(file("p.mop"), "utf8"), "void main() {");
+});
+
+test("the suite is formatted, and its structures differ only in their links", () => {
+  succeed("mop", "fmt", "--check", example, ...readdirSync(`${root}workloads`).map((name) => `${root}workloads/${name}`));
+  for (const name of ["stack", "queue", "tree", "array"]) {
+    for (const [hard, workers] of [[0, 10], [1, 1]]) {
+      const { classes } = census(`${root}workloads/${name}.mop`, "--set", "size=20", "--set", "elements=77", "--set", `hard=${hard}`);
+      const elements = classes.find((each) => each.name === "Element");
+      assert.deepEqual([elements.objects, elements.live_objects_at_end], [20 * 77, workers * 77], name);
+    }
+  }
+});
+
+test("mop random depends on its seed alone", () => {
+  const random = (seed) => run("mop", "random", "--seed", seed).stdout.replace(/.*\n/, "");
+  assert.equal(random("5"), random("5"));
+  assert.notEqual(random("5"), random("6"));
+  assert.ok(census(save(random("5"))).objects > 0);
+});
