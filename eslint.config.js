@@ -20,4 +20,5 @@ export default [
       ],
     },
   },
+  { files: ["extras/tab-suspender/**"], languageOptions: { globals: globals.webextensions } },
 ];
