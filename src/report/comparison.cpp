@@ -12,7 +12,9 @@ bool is_small(const heap::Summary& summary) { return summary.total.allocated.obj
 }  // namespace
 
 std::vector<std::string> usual_collectors(const heap::Summary& summary) {
-  return sweep::parse_collectors(is_small(summary) ? "all" : "mark-sweep,mark-compact,semispace");
+  auto names = sweep::parse_collectors(is_small(summary) ? "all" : "mark-sweep,mark-compact,semispace");
+  if (!summary.header.has(trace::kHasRequests)) std::erase(names, "sogc");  // It would be mark-compact again.
+  return names;
 }
 
 std::vector<std::string> usual_curves(const heap::Summary& summary) {

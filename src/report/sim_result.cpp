@@ -25,6 +25,24 @@ std::string outcome_text(const sim::Result& result) {
   }
 }
 
+void add_requests(Table& facts, const sim::Requests& requests, const sim::CostModel& costs) {
+  const auto effort_text = [&](const sim::Effort& effort) {
+    return fmt::format("{}, {} marked, {} copied; {} modelled", counted(effort.collections, "collection"),
+                       format_bytes(effort.work.bytes_marked), format_bytes(effort.work.bytes_copied),
+                       ms_text(effort.gc_ms(costs)));
+  };
+  facts.add({"Requests", fmt::format("{}, of which {} met a pause", format_count(requests.count),
+                                     format_count(requests.paused))});
+  facts.add({"Inside requests", effort_text(requests.inside)});
+  facts.add({"Between requests", effort_text(requests.between)});
+  if (const auto& pools = requests.pools) {
+    facts.add(
+        {"Handler pools", fmt::format("{} of {}; {} overflowed, and {} had escapes",
+                                      format_count(pools->most), format_bytes(pools->size),
+                                      counted(pools->overflows, "request"), format_count(pools->escapes))});
+  }
+}
+
 std::string totals_table(const sim::Result& result) {
   const sim::Totals& totals = result.totals;
   const sim::Work& work = totals.work;
@@ -55,6 +73,7 @@ std::string totals_table(const sim::Result& result) {
                fmt::format("{} for {} and {}", ms_text(totals.barrier_ms),
                            counted(work.barrier_checks, "check"), counted(work.barrier_hits, "hit"))});
   }
+  if (result.requests) add_requests(facts, *result.requests, result.costs);
   return facts.text();
 }
 
@@ -96,6 +115,26 @@ std::string collections_table(const std::vector<sim::Collection>& collections, s
 Json with_work(Json json, const sim::Work& work) {
   for (const auto& [name, member] : sim::kWorkCounters) json[std::string(name)] = work.*member;
   return json;
+}
+
+Json sim_requests_json(const sim::Requests& requests, const sim::CostModel& costs) {
+  const auto effort_json = [&](const sim::Effort& effort) {
+    return with_work(
+        {{"collections", effort.collections}, {"pauses", effort.pauses}, {"gc_ms", effort.gc_ms(costs)}},
+        effort.work);
+  };
+  Json pools;
+  if (const auto& use = requests.pools) {
+    pools = {{"size_bytes", use->size},
+             {"most_in_use", use->most},
+             {"overflows", use->overflows},
+             {"escapes", use->escapes}};
+  }
+  return {{"count", requests.count},
+          {"paused", requests.paused},
+          {"inside", effort_json(requests.inside)},
+          {"between", effort_json(requests.between)},
+          {"pools", std::move(pools)}};
 }
 
 Json collection_json(const sim::Collection& collection) {
@@ -194,6 +233,7 @@ std::string sim_json(const sim::Result& result, const sim::CacheResult* cache) {
       {"objects_at_end", result.objects_at_end},
       {"bytes_at_end", result.bytes_at_end},
       {"totals", totals_json(result.totals)},
+      {"requests", result.requests ? sim_requests_json(*result.requests, result.costs) : Json()},
       {"cache", cache != nullptr ? cache_json(*cache) : Json()},
       {"collections", std::move(collections)},
   });

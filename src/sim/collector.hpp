@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string_view>
 
 #include "heapwright/sim/allocator.hpp"
@@ -20,17 +21,19 @@ struct Demand {
 
 /// The optional calls that a collector wants. A run pays only for those.
 struct Hooks {
-  bool steps = false;   ///< `step`.
-  bool stores = false;  ///< `on_store`.
-  bool roots = false;   ///< `on_root_add` and `on_root_drop`.
-  bool loads = false;   ///< `on_load`. The trace must have loads.
+  bool steps = false;     ///< `step`.
+  bool stores = false;    ///< `on_store`.
+  bool roots = false;     ///< `on_root_add` and `on_root_drop`.
+  bool loads = false;     ///< `on_load`. The trace must have loads.
+  bool requests = false;  ///< `on_request_begin`, `on_request_end` and `after_requests`.
 };
 
 /// Decides where objects go and when they are freed.
 ///
-/// Roots are complete only at an allocation, so objects may be freed or moved only in `step`, `allocate` and
-/// `collect`. When `allocate` finds no room, `collect` is called and `allocate` is tried again. If that
-/// collection was partial or a stall, a full one follows before the heap is declared to have run out.
+/// Roots are complete only at an allocation, so objects may be freed or moved only in `step`, `allocate`,
+/// `after_requests` and `collect`. When `allocate` finds no room, `collect` is called and `allocate` is tried
+/// again. If that collection was partial or a stall, a full one follows before the heap is declared to have
+/// run out.
 class Collector {
  public:
   explicit Collector(Heap& heap, Hooks hooks = {}) : heap_(heap), hooks_(hooks) {}
@@ -60,6 +63,12 @@ class Collector {
   /// After the change. Static fields are roots of the kind `kStatic`.
   virtual void on_root_add(Object& /*object*/, ThreadId /*thread*/, trace::RootKind /*kind*/) {}
   virtual void on_root_drop(Object& /*object*/) {}
+  /// A request within another of the same thread is part of that one, and gets no calls.
+  virtual void on_request_begin(ThreadId /*thread*/) {}
+  virtual void on_request_end(ThreadId /*thread*/) {}
+  /// At the first allocation after some requests have ended. True asks for a collection now.
+  virtual bool after_requests() { return false; }
+  [[nodiscard]] virtual std::optional<PoolUse> pool_use() const { return std::nullopt; }
 
   [[nodiscard]] const Hooks& hooks() const { return hooks_; }
 

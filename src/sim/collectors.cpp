@@ -17,10 +17,11 @@ CollectorType refcount();
 CollectorType thread_local_heaps();
 CollectorType concurrent();
 CollectorType regions();
+CollectorType sogc();
 
 std::span<const CollectorType> collector_types() {
   static const std::array types{mark_sweep(), mark_compact(),       semispace(),  generational(), immix(),
-                                refcount(),   thread_local_heaps(), concurrent(), regions()};
+                                refcount(),   thread_local_heaps(), concurrent(), regions(),      sogc()};
   return types;
 }
 

@@ -50,7 +50,7 @@ Engine::Engine(const trace::Opener& open, const CollectorType& type, const Optio
   for (Listener* listener : listeners) {
     if (listener->interests().events) event_listeners_.push_back(listener);
   }
-  const trace::Parts parts = parts_for(listeners);
+  const trace::Parts parts = parts_for(listeners) | trace::kMarks;
   start(parts);
   if (hooks_.loads) {
     if (!source_->header().has(trace::kHasLoads)) {
@@ -114,6 +114,10 @@ Result Engine::finish() {
   }
 
   take_pauses();
+  if (source_->header().has(trace::kHasRequests)) {
+    result_.requests = requests_.finish(effort());
+    result_.requests->pools = collector_->pool_use();
+  }
   Totals& totals = result_.totals;
   totals.work = heap_->work_;
   totals.concurrent_ms = options_.costs.collector_ms(totals.work - paused_);
@@ -223,6 +227,7 @@ void Engine::access(const Event& event) {
 }
 
 [[gnu::always_inline]] inline bool Engine::allocate(const Event& event) {
+  if (requests_.has_ended() && hooks_.requests) after_requests();
   const Shape shape = shapes_[raw(event.site())];
   Object& object = store_.make(shape.has_slots ? event.count : 0);
   const Bytes size = simulated_size(event);
@@ -277,6 +282,8 @@ bool Engine::replay(std::span<const Event> batch) {
       case Op::kCopy: copy(event); break;
       case Op::kRootAdd: add_root(object_of(event, event.object), event.thread, event.root_kind()); break;
       case Op::kRootDrop: drop_root(event, object_of(event, event.object)); break;
+      case Op::kRequestBegin:
+      case Op::kRequestEnd: mark_request(event); break;
       default:
         if (part_of(event.op) == trace::kAccesses) access(event);
     }
@@ -316,6 +323,28 @@ Scope Engine::collect(const Demand& demand) {
   return collection.scope;
 }
 
+void Engine::mark_request(const Event& event) {
+  if (event.op == Op::kRequestBegin) {
+    if (requests_.begin(event.thread, effort()) && hooks_.requests)
+      collector_->on_request_begin(event.thread);
+  } else if (requests_.end(event.thread, effort()) && hooks_.requests) {
+    collector_->on_request_end(event.thread);
+  }
+}
+
+void Engine::after_requests() {
+  requests_.enter_epilogue(false, effort());
+  if (collector_->after_requests()) {
+    requests_.enter_epilogue(true, effort());
+    collect({.cause = Cause::kPolicy, .full = true});
+  }
+  requests_.leave_epilogue(effort());
+}
+
+Effort Engine::effort() const {
+  return {heap_->work_, result_.totals.collections(), pauses_taken_ + heap_->pauses_.size()};
+}
+
 double Engine::take_pauses() {
   double sum = 0;
   for (const Work& work : heap_->pauses_) {
@@ -324,6 +353,7 @@ double Engine::take_pauses() {
     result_.totals.max_pause_ms = std::max(result_.totals.max_pause_ms, pause_ms);
     paused_ = paused_ + work;
   }
+  pauses_taken_ += heap_->pauses_.size();
   heap_->pauses_.clear();
   result_.totals.pause_ms += sum;
   return sum;

@@ -6,6 +6,7 @@
 
 #include "heapwright/sim/collector.hpp"
 #include "heapwright/sim/object_store.hpp"
+#include "heapwright/sim/request_meter.hpp"
 
 namespace heapwright::sim {
 
@@ -24,7 +25,7 @@ class Engine {
   bool feed(std::span<const trace::Event> batch);
   Result finish();
 
-  /// What an engine with these listeners reads, unless its collector has a read barrier.
+  /// What an engine with these listeners reads, besides requests and what a read barrier needs.
   static trace::Parts parts_for(std::span<Listener* const> listeners);
 
  private:
@@ -40,6 +41,9 @@ class Engine {
   bool allocate(const trace::Event& event);
   Address collect_and_allocate(Object& object, ThreadId thread);
   Scope collect(const Demand& demand);
+  void mark_request(const trace::Event& event);
+  void after_requests();
+  [[nodiscard]] Effort effort() const;
   double take_pauses();
   void sample();
 
@@ -77,6 +81,8 @@ class Engine {
   Bytes next_sample_ = 0;
   Work paused_;    // All that was done in pauses.
   Work reported_;  // All that was done up to the end of the last collection.
+  std::uint64_t pauses_taken_ = 0;
+  RequestMeter requests_;
 };
 
 }  // namespace heapwright::sim

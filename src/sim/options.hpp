@@ -46,7 +46,10 @@ struct Tuning {
   std::optional<Bytes> region_size;
   std::optional<double> mark_at;    ///< The share of the heap in use at which marking starts.
   std::optional<double> mark_rate;  ///< Bytes marked concurrently for each byte allocated.
+  std::optional<Bytes> pool_size;
+  std::optional<std::uint32_t> pools;  ///< The most that requests may have at once.
 };
+inline constexpr std::uint32_t kMaxPools = 1 << 30;
 
 struct Options {
   std::string collector;  ///< A name from `collector_types()`.

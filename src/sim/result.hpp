@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -72,6 +73,34 @@ struct Totals {
   bool operator==(const Totals&) const = default;
 };
 
+/// What collection took in some part of a run.
+struct Effort {
+  Work work;
+  std::uint64_t collections = 0;
+  std::uint64_t pauses = 0;
+
+  [[nodiscard]] double gc_ms(const CostModel& costs) const {
+    return static_cast<double>(pauses) * costs.pause_ms({}) + costs.collector_ms(work) +
+           costs.barrier_ms(work);
+  }
+};
+
+/// What became of the pools of a collector that gives each request one.
+struct PoolUse {
+  Bytes size = 0;               ///< Of the last that was handed out.
+  std::uint64_t most = 0;       ///< In use at once.
+  std::uint64_t overflows = 0;  ///< Requests that allocated outside a pool.
+  std::uint64_t escapes = 0;    ///< Requests whose pool still had something reachable at their end.
+};
+
+struct Requests {
+  std::uint64_t count = 0;   ///< That ended.
+  std::uint64_t paused = 0;  ///< Of those, the ones that were open during a pause.
+  Effort inside;             ///< While any was open.
+  Effort between;            ///< All the rest, with the set-up phase.
+  std::optional<PoolUse> pools;
+};
+
 /// The bytes of all objects not yet freed, at a moment of the allocation clock.
 struct TimelinePoint {
   Bytes clock = 0;
@@ -113,6 +142,8 @@ struct Result {
   Bytes bytes_at_end = 0;
 
   Totals totals;
+  /// For a trace with requests, unless the result came from its lifetimes alone.
+  std::optional<Requests> requests;
   std::vector<Collection> collections;
   /// To be drawn as a line. Where collections are too many, it keeps the highest and lowest of each stretch.
   std::vector<TimelinePoint> timeline;

@@ -99,6 +99,24 @@ double Settings::mark_rate(double usual) {
   return rate;
 }
 
+std::optional<Bytes> Settings::pool_size(Bytes heap_bytes) {
+  const std::optional<Bytes> size = std::exchange(unread_.pool_size, std::nullopt);
+  if (!size) return size;
+  if (*size >= heap_bytes) {
+    fail("--pool-size ({}) must be smaller than the heap ({})", format_bytes(*size),
+         format_bytes(heap_bytes));
+  }
+  read_.emplace_back("pool-size", std::to_string(*size));
+  return size;
+}
+
+std::optional<std::uint32_t> Settings::pools() {
+  const std::optional<std::uint32_t> count = std::exchange(unread_.pools, std::nullopt);
+  if (count == 0U) fail("--pools must be at least 1");
+  if (count) read_.emplace_back("pools", std::to_string(*count));
+  return count;
+}
+
 std::vector<std::string_view> Settings::unread() const {
   std::vector<std::string_view> flags;
   const auto note = [&](const auto& choice, std::string_view flag) {
@@ -114,6 +132,8 @@ std::vector<std::string_view> Settings::unread() const {
   note(unread_.region_size, "region-size");
   note(unread_.mark_at, "mark-at");
   note(unread_.mark_rate, "mark-rate");
+  note(unread_.pool_size, "pool-size");
+  note(unread_.pools, "pools");
   return flags;
 }
 

@@ -33,6 +33,9 @@ class Settings {
   Bytes region_size(Bytes usual);
   double mark_at(double usual);
   double mark_rate(double usual);
+  /// The user's choice must be smaller than the heap.
+  std::optional<Bytes> pool_size(Bytes heap_bytes);
+  std::optional<std::uint32_t> pools();
 
   /// The flags that the user chose, and that the collector has not asked for.
   [[nodiscard]] std::vector<std::string_view> unread() const;

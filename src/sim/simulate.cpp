@@ -99,7 +99,7 @@ Method method_of(const Options& options, bool has_listeners) {
 
 std::vector<Result> simulate_together(const trace::Opener& open, std::span<const Run> runs,
                                       const Progress& progress) {
-  const bool has_lifetimes = open(trace::kAllocations)->header().has(trace::kHasLifetimes);
+  const trace::Header header = open(trace::kAllocations)->header();
   std::vector<Result> results(runs.size());
   std::unique_ptr<trace::Source> source;
   const trace::Opener view = [&](trace::Parts /*parts*/) { return std::make_unique<View>(*source); };
@@ -108,13 +108,14 @@ std::vector<Result> simulate_together(const trace::Opener& open, std::span<const
   trace::Parts parts = trace::kAllocations;
   for (std::size_t i = 0; i < runs.size(); ++i) {
     const Method method = method_of(runs[i].options, !runs[i].listeners.empty());
-    if (method != Method::kReplay && has_lifetimes) {
+    if (method != Method::kReplay && header.has(trace::kHasLifetimes)) {
       trials.add(runs[i].options, method, results[i]);
     } else {
       parts = parts | Engine::parts_for(replays.emplace_back(runs[i], results[i]).audience.all());
     }
   }
 
+  if (!replays.empty() && header.has(trace::kHasRequests)) parts = parts | trace::kMarks;
   source = open(parts | trials.parts());
   for (Replay& replay : replays) {
     const CollectorType& type = find_collector(replay.options.collector);

@@ -14,7 +14,7 @@ using testing::tangled;
 
 std::vector<Tuning> tunings_of(std::string_view name) {
   std::vector<Tuning> tunings{{}};
-  if (name != "immix" && name != "regions") {
+  if (name != "immix" && name != "regions" && name != "sogc") {
     for (const auto kind : {AllocatorKind::kFirstFit, AllocatorKind::kNextFit, AllocatorKind::kSegregated,
                             AllocatorKind::kBump}) {
       tunings.push_back({.allocator = kind});

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "heapwright/base/random.hpp"
 #include "heapwright/trace/generator/generator.hpp"
 #include "script.hpp"
@@ -42,6 +44,25 @@ inline Script tangled(std::uint64_t seed) {
     }
   }
   script.add_deaths();
+  return script;
+}
+
+/// With requests that begin and end anywhere, and may nest.
+inline Script with_requests(Script script, std::uint64_t seed) {
+  Random random(seed);
+  std::map<ThreadId, int> depths;
+  for (const trace::Event& event : std::exchange(script.trace.events, {})) {
+    script.trace.events.push_back(event);
+    script.thread = event.thread;
+    int& depth = depths[event.thread];
+    if (random.percent(depth == 0 ? 20 : 1)) {
+      script.begin_request();
+      ++depth;
+    } else if (depth > 0 && random.percent(3)) {
+      script.end_request();
+      --depth;
+    }
+  }
   return script;
 }
 

@@ -26,6 +26,11 @@ struct Script {
   void link(ObjectId holder, std::uint32_t slot, ObjectId target) {
     trace.events.push_back(trace::Event::store(thread, holder, slot, target));
   }
+  void begin_request() {
+    trace.header.features |= trace::kHasRequests;
+    trace.events.push_back({trace::Op::kRequestBegin, 0, thread});
+  }
+  void end_request() { trace.events.push_back({trace::Op::kRequestEnd, 0, thread}); }
   void litter(int count, Bytes size) {
     while (count-- > 0) make(size);
   }

@@ -54,7 +54,8 @@ Runs random_runs(Random& random, std::span<const std::string> collectors, Bytes 
                          .occupancy_map = random.percent(50)};
     if (options.collector == "semispace") options.heap_bytes += peak;
     if (random.percent(30)) options.watermark = (30 + random.below(71)) / 100.0;
-    if (options.collector != "immix" && options.collector != "regions" && random.percent(60)) {
+    if (options.collector != "immix" && options.collector != "regions" && options.collector != "sogc" &&
+        random.percent(60)) {
       options.tuning.allocator = static_cast<AllocatorKind>(random.below(4));
     }
     if (options.collector != "concurrent") options.tuning.order = static_cast<sim::Order>(random.below(3));
