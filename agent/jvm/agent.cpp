@@ -129,6 +129,7 @@ void load(JavaVM* vm, const std::filesystem::path& folder) {
   shared.uses = settings.detail != record::Detail::kStores || !settings.classes_with_uses.empty();
   shared.merges = settings.detail != record::Detail::kUnmerged;
   shared.calls = settings.calls;
+  shared.requests = !settings.event_methods.empty();
   listen();
 }
 

@@ -201,8 +201,13 @@ void take_snapshot(JNIEnv* jni, Occasion occasion) {
     if ((tag & (kVm | kJni)) != 0) {
       now.insert({identity, (tag & kVm) != 0 ? RootKind::kVm : RootKind::kJni});
     } else if ((tag & kStack) != 0) {
-      const Kind kind = occasion == Occasion::kEnd ? Kind::kRootAdd : Kind::kOnStack;
-      log(jni, kind, {identity, RootKind::kStack}, threads[tag / kThreadUnit]);
+      const Identity thread = threads[tag / kThreadUnit];
+      // Other threads have run on since the walk. One may have ended a request, whose objects would now seem
+      // to have outlived it.
+      if (shared.requests && occasion == Occasion::kMidway && thread != threads::current_log(jni).thread)
+        return;
+      log(jni, occasion == Occasion::kEnd ? Kind::kRootAdd : Kind::kOnStack, {identity, RootKind::kStack},
+          thread);
     }
   });
   replace_held(jni, std::move(now));

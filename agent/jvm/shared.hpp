@@ -37,6 +37,7 @@ struct Shared {
   bool uses = false;
   bool merges = false;
   bool calls = false;
+  bool requests = false;
 };
 static_assert(offsetof(Shared, known) == 128 && offsetof(Shared, calls) == 162);
 
