@@ -45,6 +45,7 @@ set(HEAPWRIGHT_LAYERS
     record
     hotspot
     profile
+    model
     report)
 foreach(layer ${HEAPWRIGHT_LAYERS} cli)
   add_subdirectory(src/${layer})

@@ -2,6 +2,8 @@ import * as advice from "./advice/index.js";
 import * as curves from "./curves/index.js";
 import { element } from "./dom.js";
 import * as gclog from "./gclog/index.js";
+import * as model from "./model/index.js";
+import * as requests from "./requests/index.js";
 import { classes } from "./sections/classes.js";
 import { collectors } from "./sections/collectors.js";
 import { heapNeeded } from "./sections/heap_needed.js";
@@ -24,8 +26,10 @@ const sections = [
   ...ofTrace(overview),
   ...advice.sections,
   ...gclog.sections,
+  ...model.sectionsOf(report),
   ...ofTrace(liveSize, lifetimes, classes, lines, sites, threads),
   ...waste.sections,
+  ...requests.sections,
   ...ofTrace(heapNeeded),
   ...curves.sections,
   ...ofTrace(collectors, trace),
@@ -44,7 +48,12 @@ for (const { id, title, render } of sections) {
   main.append(section);
 }
 
-const heading = !("total" in /** @type {object} */ (report)) && report.chapters.gclog ? "GC log" : "Heap report";
+/** @type {Record<string, string>} For a page of one chapter, by its key. */
+const HEADINGS = {
+  gclog: "GC log",
+  model: "Analytical model",
+};
+const heading = (!("total" in /** @type {object} */ (report)) && HEADINGS[Object.keys(report.chapters)[0]]) || "Heap report";
 document.title = `${heading}: ${report.trace}`;
 document.body.append(
   element("header", element("h1", heading), element("p.subject", report.command || report.trace)),

@@ -14,6 +14,8 @@ Action calibrate(Command& command);
 Action check_budgets(Command& command);
 Action convert(Command& command);
 Action diff(Command& command);
+Action evaluate_model(Command& command);
+Action events(Command& command);
 Action generate(Command& command);
 Action info(Command& command);
 Action minheap(Command& command);
@@ -51,9 +53,11 @@ inline constexpr std::array kCommands{
     CommandEntry{"annotate", annotate},
     CommandEntry{"diff", diff},
     CommandEntry{"check", check_budgets},
+    CommandEntry{"events", events},
     CommandEntry{"sim", simulate},
     CommandEntry{"sweep", sweep_grid},
     CommandEntry{"minheap", minheap},
+    CommandEntry{"model", evaluate_model},
     CommandEntry{"mop check", mop_check},
     CommandEntry{"mop fmt", mop_fmt},
     CommandEntry{"mop random", mop_random},

@@ -1,0 +1,1 @@
+heapwright_layer(model USES heap)
