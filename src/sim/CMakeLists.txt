@@ -1,1 +1,1 @@
-heapwright_layer(sim USES heap)
+heapwright_layer(sim USES heap mop)

@@ -26,6 +26,7 @@ struct Hooks {
   bool roots = false;     ///< `on_root_add` and `on_root_drop`.
   bool loads = false;     ///< `on_load`. The trace must have loads.
   bool requests = false;  ///< `on_request_begin`, `on_request_end` and `after_requests`.
+  bool events = false;    ///< `on_event`.
 };
 
 /// Decides where objects go and when they are freed.
@@ -68,6 +69,8 @@ class Collector {
   virtual void on_request_end(ThreadId /*thread*/) {}
   /// At the first allocation after some requests have ended. True asks for a collection now.
   virtual bool after_requests() { return false; }
+  /// Before an event takes effect. Only a type that `frees_reachable` is sure to get uses and calls.
+  virtual void on_event(const trace::Event& /*event*/) {}
   [[nodiscard]] virtual std::optional<PoolUse> pool_use() const { return std::nullopt; }
 
   [[nodiscard]] const Hooks& hooks() const { return hooks_; }
@@ -83,6 +86,9 @@ struct CollectorType {
   std::string_view name;
   std::string_view summary;  ///< One line, for people.
   std::unique_ptr<Collector> (*make)(Heap&, Settings&);
+  /// It frees what will not be used, reachable or not. The program may still copy a reference to such an
+  /// object, which then counts as null.
+  bool frees_reachable = false;
 };
 
 /// The type of a class whose constructor takes the heap and the settings.

@@ -25,9 +25,11 @@ std::span<const CollectorType> collector_types() {
   return types;
 }
 
+std::span<const CollectorType> all_collector_types() { return collector_types(); }
+
 const CollectorType& find_collector(std::string_view name) {
   std::string names;
-  for (const CollectorType& type : collector_types()) {
+  for (const CollectorType& type : all_collector_types()) {
     if (type.name == name) return type;
     names += fmt::format("{}{}", names.empty() ? "" : ", ", type.name);
   }

@@ -35,8 +35,9 @@ std::string no_room_text(std::string_view place, Bytes size, Bytes used, Bytes h
                      format_bytes(size), format_bytes(used), format_bytes(heap_bytes));
 }
 
-trace::Parts Engine::parts_for(std::span<Listener* const> listeners) {
-  trace::Parts parts = trace::kGraph;
+trace::Parts Engine::parts_for(const CollectorType& type, std::span<Listener* const> listeners) {
+  trace::Parts parts =
+      type.frees_reachable ? trace::kGraph | trace::kAccesses | trace::kMarks : trace::kGraph;
   for (const Listener* listener : listeners) {
     if (listener->interests().touches) parts = parts | trace::kAccesses;
     if (listener->interests().events) parts = trace::kEverything;
@@ -50,7 +51,7 @@ Engine::Engine(const trace::Opener& open, const CollectorType& type, const Optio
   for (Listener* listener : listeners) {
     if (listener->interests().events) event_listeners_.push_back(listener);
   }
-  const trace::Parts parts = parts_for(listeners) | trace::kMarks;
+  const trace::Parts parts = parts_for(type, listeners) | trace::kMarks;
   start(parts);
   if (hooks_.loads) {
     if (!source_->header().has(trace::kHasLoads)) {
@@ -134,8 +135,14 @@ Result Engine::finish() {
   return *object;
 }
 
+[[gnu::always_inline]] inline Object* Engine::referent(const Event& event, ObjectId id) {
+  Object* object = store_.find(id);
+  if (object == nullptr && !type_.frees_reachable) reject_freed(*source_, event, id);
+  return object;
+}
+
 [[gnu::always_inline]] inline Object* Engine::target_of(const Event& event) {
-  return event.target() == ObjectId::kNull ? nullptr : &object_of(event, event.target());
+  return event.target() == ObjectId::kNull ? nullptr : referent(event, event.target());
 }
 
 inline void Engine::check_slots(const Event& event, const Object& object, std::uint32_t first,
@@ -196,7 +203,8 @@ void Engine::store_static(const Event& event) {
   Object* target = target_of(event);
   touch_static(event.field(), true);
   if (target != nullptr) add_root(*target, event.thread, trace::RootKind::kStatic);
-  if (Object* old_target = std::exchange(statics_[raw(event.field())], target)) drop_root(event, *old_target);
+  if (Object* old_target = store_.find(std::exchange(statics_[raw(event.field())], event.target())))
+    drop_root(event, *old_target);
 }
 
 void Engine::touch_static(StaticId field, bool write) {
@@ -267,11 +275,12 @@ bool Engine::replay(std::span<const Event> batch) {
                        !std::ranges::all_of(type.references, trace::keeps_alive, &trace::Field::strength)});
   }
 
-  const bool watched = !event_listeners_.empty();
+  const bool watched = !event_listeners_.empty() || hooks_.events;
   for (const Event& event : batch) {
     if (watched) {
       event_ = &event;
       for (Listener* listener : event_listeners_) listener->on_event(event);
+      if (hooks_.events) collector_->on_event(event);
     }
     switch (event.op) {
       case Op::kAllocate:
@@ -280,8 +289,13 @@ bool Engine::replay(std::span<const Event> batch) {
       case Op::kStore: store(event); break;
       case Op::kStaticStore: store_static(event); break;
       case Op::kCopy: copy(event); break;
-      case Op::kRootAdd: add_root(object_of(event, event.object), event.thread, event.root_kind()); break;
-      case Op::kRootDrop: drop_root(event, object_of(event, event.object)); break;
+      case Op::kRootAdd:
+        if (Object* object = referent(event, event.object))
+          add_root(*object, event.thread, event.root_kind());
+        break;
+      case Op::kRootDrop:
+        if (Object* object = referent(event, event.object)) drop_root(event, *object);
+        break;
       case Op::kRequestBegin:
       case Op::kRequestEnd: mark_request(event); break;
       default:

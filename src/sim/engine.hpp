@@ -25,8 +25,8 @@ class Engine {
   bool feed(std::span<const trace::Event> batch);
   Result finish();
 
-  /// What an engine with these listeners reads, besides requests and what a read barrier needs.
-  static trace::Parts parts_for(std::span<Listener* const> listeners);
+  /// What such an engine reads, besides requests and what a read barrier needs.
+  static trace::Parts parts_for(const CollectorType& type, std::span<Listener* const> listeners);
 
  private:
   /// What an allocation needs to know of its site's class.
@@ -48,6 +48,8 @@ class Engine {
   void sample();
 
   Object& object_of(const trace::Event& event, ObjectId id);
+  /// For a reference that is only copied or dropped.
+  Object* referent(const trace::Event& event, ObjectId id);
   Object* target_of(const trace::Event& event);
   void check_slots(const trace::Event& event, const Object& object, std::uint32_t first, std::uint32_t count);
   [[nodiscard]] bool is_weak(const Object& object, std::uint32_t slot) const;
@@ -72,8 +74,8 @@ class Engine {
   std::unique_ptr<Heap> heap_;
   std::unique_ptr<Collector> collector_;
   Hooks hooks_;
-  std::vector<Shape> shapes_;     // By site.
-  std::vector<Object*> statics_;  // By field.
+  std::vector<Shape> shapes_;      // By site.
+  std::vector<ObjectId> statics_;  // By field.
 
   const trace::Event* event_ = nullptr;  // The one being replayed, if a listener watches events.
   Bytes watermark_ = ~Bytes{0};

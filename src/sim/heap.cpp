@@ -19,6 +19,8 @@ Heap::Heap(const trace::Source& source, ObjectStore& store, Bytes size, std::spa
 
 std::vector<Object*> Heap::objects() const { return store_.all(); }
 
+Object* Heap::find(ObjectId id) const { return store_.find(id); }
+
 void Heap::move(Object& object, Address to) {
   if (to == object.address_) return;
   const Address from = std::exchange(object.address_, to);

@@ -30,6 +30,8 @@ class Heap {
   [[nodiscard]] Bytes used() const { return clock_ - work_.bytes_freed; }
   /// All objects not yet freed, for a collector that keeps no list of its own.
   [[nodiscard]] std::vector<Object*> objects() const;
+  /// Null if it was freed.
+  [[nodiscard]] Object* find(ObjectId id) const;
 
   /// Calls `visit` once with each rooted object.
   template <typename Visit>
@@ -65,6 +67,7 @@ class Heap {
     ++work_.objects_marked;
     work_.bytes_marked += object.size();
   }
+  void count_repeated_visit() { ++work_.repeated_visits; }
   void count_swept(const Object& object) {
     ++work_.objects_swept;
     touch_header(object, false);
@@ -90,6 +93,9 @@ class Heap {
   void move(Object& object, Address to);
   /// Ends an object's record. Its memory is the collector's to reuse.
   void free(Object& object);
+  /// For a collector that frees reachable objects, which must first cut every link to them.
+  static void clear(Object& holder, std::size_t slot) { holder.writable_slots()[slot] = nullptr; }
+  void clear_roots(Object& object) { roots_.drop_all(object); }
 
   /// Stops the program for `work`. A collection is a pause already.
   void pause(const std::function<void()>& work);

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -32,6 +33,21 @@ inline constexpr std::array<std::string_view, 5> kBarrierNames{"remembered-set",
 enum class Cycles : std::uint8_t { kTrialDeletion, kBackupTrace, kNone };
 inline constexpr std::array<std::string_view, 3> kCyclesNames{"trial-deletion", "backup-trace", "none"};
 
+/// Where the liveness collector goes by access graphs. Elsewhere it goes by reachability.
+enum class Policy : std::uint8_t { kFull, kNone, kNursery, kLarge, kDepth, kProfile, kAdaptive };
+inline constexpr std::array<std::string_view, 7> kPolicyNames{"full",  "none",    "nursery", "large",
+                                                              "depth", "profile", "adaptive"};
+
+/// What a site is chosen for: the drag of its own objects, or with that of all beneath them.
+enum class Rank : std::uint8_t { kDrag, kSubtree };
+inline constexpr std::array<std::string_view, 2> kRankNames{"drag", "subtree"};
+
+/// Whether the sites that can lead to a chosen one are chosen too.
+enum class Ancestors : std::uint8_t { kMark, kIgnore };
+inline constexpr std::array<std::string_view, 2> kAncestorsNames{"mark", "ignore"};
+
+struct Knowledge;
+
 /// What tunes a collector. Each has its own default for what is unset, and refuses what it has no use for.
 /// Shares run from 0 to 1.
 struct Tuning {
@@ -48,6 +64,15 @@ struct Tuning {
   std::optional<double> mark_rate;  ///< Bytes marked concurrently for each byte allocated.
   std::optional<Bytes> pool_size;
   std::optional<std::uint32_t> pools;  ///< The most that requests may have at once.
+  std::optional<Policy> policy;
+  std::optional<std::uint32_t> depth;  ///< How many links from a root access graphs are followed.
+  std::optional<Bytes> large_size;
+  std::optional<Bytes> idle;  ///< How long, on the clock, a large object must be unused to be suspect.
+  std::optional<Rank> rank;
+  std::optional<Ancestors> ancestors;
+  std::optional<Bytes> collect_every;
+  /// What the liveness collectors need besides the events: see liveness/knowledge.hpp. Others ignore it.
+  std::shared_ptr<const Knowledge> knowledge;
 };
 inline constexpr std::uint32_t kMaxPools = 1 << 30;
 

@@ -29,6 +29,8 @@ template <typename... Args>
 /// disagree.
 class Oracle final : public Listener {
  public:
+  explicit Oracle(bool frees_reachable) : frees_reachable_(frees_reachable) {}
+
   [[nodiscard]] Interests interests() const override { return {.events = true, .objects = true}; }
 
   void on_start(const Heap& heap, Address address_limit) override {
@@ -48,11 +50,11 @@ class Oracle final : public Listener {
       case Op::kStore: store(event.object, event.slot, event.target()); break;
       case Op::kCopy: copy(event); break;
       case Op::kStaticStore:
-        if (event.target() != ObjectId::kNull) use(event.target());
+        if (event.target() != ObjectId::kNull) mention(event.target());
         statics_[event.field()] = event.target();
         break;
       case Op::kRootAdd:
-        use(event.object);
+        mention(event.object);
         ++roots_[event.object];
         break;
       case Op::kRootDrop:
@@ -82,8 +84,8 @@ class Oracle final : public Listener {
   }
 
   void on_free(const Object& object) override {
-    const Node& node = change(object.id(), "freed");
-    if (!node.dead) {
+    Node& node = change(object.id(), "freed");
+    if (!node.dead && !frees_reachable_) {
       search();
       if (node.reached_in == searches_) {
         violate("the collector freed {}, which is reachable: {} holds it", describe(object.id()),
@@ -92,20 +94,26 @@ class Oracle final : public Listener {
     }
     bytes_ -= node.size;
     extents_.erase(node.address);
-    nodes_.erase(object.id());
+    if (node.dead || !frees_reachable_) {
+      nodes_.erase(object.id());
+    } else {
+      node.freed = true;
+      ++freed_early_;
+    }
   }
 
   void on_collection_begin() override { roots_complete_ = true; }
 
   void on_collection_end(const Collection& collection) override {
-    if (collection.live_objects != nodes_.size() || collection.live_bytes != bytes_) {
+    const std::size_t left = nodes_.size() - freed_early_;
+    if (collection.live_objects != left || collection.live_bytes != bytes_) {
       violate("a collection says that it left {} objects and {} bytes, but it left {} and {}",
-              collection.live_objects, collection.live_bytes, nodes_.size(), bytes_);
+              collection.live_objects, collection.live_bytes, left, bytes_);
     }
     if (collection.scope.complete || nodes_.size() < kSmallHeap) search();
     if (!collection.scope.complete) return;
     for (const auto& [id, node] : nodes_) {
-      if (node.reached_in != searches_)
+      if (node.reached_in != searches_ && !node.freed)
         violate("a complete collection left {}, which is garbage", describe(id));
     }
   }
@@ -124,6 +132,7 @@ class Oracle final : public Listener {
     Bytes size = 0;
     SiteId site{};
     bool dead = false;             // By the trace's word.
+    bool freed = false;            // Before that, as one that will not be used.
     std::uint64_t reached_in = 0;  // The last search that reached it,
     ObjectId holder{};             // and from where.
   };
@@ -134,17 +143,24 @@ class Oracle final : public Listener {
     return fmt::format("object {}{}", raw(id), name.empty() ? "" : " (" + printable(name) + ")");
   }
 
-  /// Every object that was freed has been shown to be unreachable, so a later use is the trace's fault.
-  Node& use(ObjectId id) {
+  /// Every object that is gone has been shown to be unreachable, so a later mention is the trace's fault.
+  Node& mention(ObjectId id) {
     const auto found = nodes_.find(id);
     if (found == nodes_.end() || found->second.dead)
       violate("the trace uses {} after its death", describe(id));
     return found->second;
   }
 
+  Node& use(ObjectId id) {
+    Node& node = mention(id);
+    if (node.freed) violate("the program touches {}, which the collector has freed", describe(id));
+    return node;
+  }
+
   Node& change(ObjectId id, std::string_view verb) {
     const auto found = nodes_.find(id);
-    if (found == nodes_.end()) violate("the collector {} an object that it had freed", verb);
+    if (found == nodes_.end() || found->second.freed)
+      violate("the collector {} an object that it had freed", verb);
     if (!roots_complete_) violate("the collector {} {} between allocations", verb, describe(id));
     return found->second;
   }
@@ -153,6 +169,9 @@ class Oracle final : public Listener {
     const auto found = nodes_.find(id);
     if (found == nodes_.end() || found->second.dead) violate("the trace has {} die twice", describe(id));
     found->second.dead = true;
+    if (!found->second.freed) return;
+    nodes_.erase(found);
+    --freed_early_;
   }
 
   /// A slot out of range is bad input, which the engine rejects.
@@ -160,7 +179,7 @@ class Oracle final : public Listener {
     Node& node = use(holder);
     if (slot >= node.slots.size()) return;
     if (!keeps_alive(heap_->catalog().class_of(node.site).strength(static_cast<std::uint32_t>(slot)))) return;
-    if (target != ObjectId::kNull) use(target);
+    if (target != ObjectId::kNull) mention(target);
     node.slots[slot] = target;
   }
 
@@ -218,7 +237,9 @@ class Oracle final : public Listener {
     ObjectId id{};
   };
 
-  const Heap* heap_ = nullptr;  // Read only for its size and the trace's catalog.
+  bool frees_reachable_;
+  std::size_t freed_early_ = 0;  // Of `nodes_`.
+  const Heap* heap_ = nullptr;   // Read only for its size and the trace's catalog.
   Address limit_ = 0;
   bool has_deaths_ = false;
 
@@ -236,6 +257,8 @@ class Oracle final : public Listener {
 
 }  // namespace
 
-std::unique_ptr<Listener> make_oracle() { return std::make_unique<Oracle>(); }
+std::unique_ptr<Listener> make_oracle(bool frees_reachable) {
+  return std::make_unique<Oracle>(frees_reachable);
+}
 
 }  // namespace heapwright::sim

@@ -13,7 +13,9 @@ namespace heapwright::sim {
 /// - a complete collection leaves garbage, or any collection miscounts what it left;
 /// - the trace's deaths disagree with what is reachable.
 ///
+/// If the collector `frees_reachable` objects, it is instead a violation for the program to touch one.
+///
 /// It must be the first listener.
-std::unique_ptr<Listener> make_oracle();
+std::unique_ptr<Listener> make_oracle(bool frees_reachable = false);
 
 }  // namespace heapwright::sim

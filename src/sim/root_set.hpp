@@ -37,6 +37,12 @@ class RootSet {
     entries_.pop_back();
   }
 
+  void drop_all(Object& object) {
+    if (object.root_ == 0) return;
+    entries_[object.root_ - 1].count = 1;
+    drop(object);
+  }
+
   [[nodiscard]] std::span<const Entry> entries() const { return entries_; }
 
  private:

@@ -117,6 +117,49 @@ std::optional<std::uint32_t> Settings::pools() {
   return count;
 }
 
+Policy Settings::policy() {
+  const Policy policy = take(unread_.policy, Policy::kFull);
+  read_.emplace_back("policy", kPolicyNames[raw(policy)]);
+  return policy;
+}
+
+std::uint32_t Settings::depth(std::uint32_t usual) {
+  const std::uint32_t depth = take(unread_.depth, usual);
+  read_.emplace_back("depth", std::to_string(depth));
+  return depth;
+}
+
+Bytes Settings::large_size(Bytes usual) {
+  const Bytes size = take(unread_.large_size, usual);
+  read_.emplace_back("large", std::to_string(size));
+  return size;
+}
+
+Bytes Settings::idle(Bytes usual) {
+  const Bytes span = take(unread_.idle, usual);
+  read_.emplace_back("idle", std::to_string(span));
+  return span;
+}
+
+Rank Settings::rank() {
+  const Rank rank = take(unread_.rank, Rank::kDrag);
+  read_.emplace_back("rank", kRankNames[raw(rank)]);
+  return rank;
+}
+
+Ancestors Settings::ancestors(Ancestors usual) {
+  const Ancestors ancestors = take(unread_.ancestors, usual);
+  read_.emplace_back("ancestors", kAncestorsNames[raw(ancestors)]);
+  return ancestors;
+}
+
+std::optional<Bytes> Settings::collect_every() {
+  const std::optional<Bytes> span = std::exchange(unread_.collect_every, std::nullopt);
+  if (span == Bytes{0}) fail("--collect-every must be above 0");
+  if (span) read_.emplace_back("collect-every", std::to_string(*span));
+  return span;
+}
+
 std::vector<std::string_view> Settings::unread() const {
   std::vector<std::string_view> flags;
   const auto note = [&](const auto& choice, std::string_view flag) {
@@ -134,6 +177,13 @@ std::vector<std::string_view> Settings::unread() const {
   note(unread_.mark_rate, "mark-rate");
   note(unread_.pool_size, "pool-size");
   note(unread_.pools, "pools");
+  note(unread_.policy, "policy");
+  note(unread_.depth, "depth");
+  note(unread_.large_size, "large");
+  note(unread_.idle, "idle");
+  note(unread_.rank, "rank");
+  note(unread_.ancestors, "ancestors");
+  note(unread_.collect_every, "collect-every");
   return flags;
 }
 

@@ -36,6 +36,14 @@ class Settings {
   /// The user's choice must be smaller than the heap.
   std::optional<Bytes> pool_size(Bytes heap_bytes);
   std::optional<std::uint32_t> pools();
+  Policy policy();
+  std::uint32_t depth(std::uint32_t usual);
+  Bytes large_size(Bytes usual);
+  Bytes idle(Bytes usual);
+  Rank rank();
+  Ancestors ancestors(Ancestors usual);
+  std::optional<Bytes> collect_every();
+  [[nodiscard]] const std::shared_ptr<const Knowledge>& knowledge() const { return unread_.knowledge; }
 
   /// The flags that the user chose, and that the collector has not asked for.
   [[nodiscard]] std::vector<std::string_view> unread() const;

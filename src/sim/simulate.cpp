@@ -20,8 +20,8 @@ bool verifies(const Options& options) { return options.verify || options.tuning.
 /// The listeners of one run: those that its options call for, and the caller's.
 class Audience {
  public:
-  Audience(const Options& options, std::span<Listener* const> others)
-      : oracle_(verifies(options) ? make_oracle() : nullptr), charted_(options.timeline) {
+  Audience(const CollectorType& type, const Options& options, std::span<Listener* const> others)
+      : oracle_(verifies(options) ? make_oracle(type.frees_reachable) : nullptr), charted_(options.timeline) {
     if (oracle_) all_.push_back(oracle_.get());
     if (charted_) all_.push_back(&timeline_);
     if (options.occupancy_map && options.heap_bytes > 0) all_.push_back(&occupancy_);
@@ -64,11 +64,15 @@ class View final : public trace::Source {
 
 struct Replay {
   Replay(const Run& run, Result& destination)
-      : options(run.options), audience(run.options, run.listeners), result(destination) {}
+      : options(run.options),
+        type(find_collector(options.collector)),
+        audience(type, options, run.listeners),
+        result(destination) {}
 
   void finish() { result = audience.complete(engine->finish()); }
 
   const Options& options;
+  const CollectorType& type;
   Audience audience;
   std::optional<Engine> engine;
   Result& result;
@@ -83,7 +87,7 @@ Result simulate(const trace::Opener& open, const Options& options, const Progres
 
 Result simulate(const trace::Opener& open, const CollectorType& type, const Options& options,
                 const Progress& progress, std::span<Listener* const> listeners) {
-  const Audience audience(options, listeners);
+  const Audience audience(type, options, listeners);
   return audience.complete(Engine(open, type, options, audience.all()).run(progress));
 }
 
@@ -111,15 +115,15 @@ std::vector<Result> simulate_together(const trace::Opener& open, std::span<const
     if (method != Method::kReplay && header.has(trace::kHasLifetimes)) {
       trials.add(runs[i].options, method, results[i]);
     } else {
-      parts = parts | Engine::parts_for(replays.emplace_back(runs[i], results[i]).audience.all());
+      const Replay& replay = replays.emplace_back(runs[i], results[i]);
+      parts = parts | Engine::parts_for(replay.type, replay.audience.all());
     }
   }
 
   if (!replays.empty() && header.has(trace::kHasRequests)) parts = parts | trace::kMarks;
   source = open(parts | trials.parts());
   for (Replay& replay : replays) {
-    const CollectorType& type = find_collector(replay.options.collector);
-    replay.engine.emplace(view, type, replay.options, replay.audience.all()).begin();
+    replay.engine.emplace(view, replay.type, replay.options, replay.audience.all()).begin();
   }
   while (trials.running() || !replays.empty()) {
     const std::span<const trace::Event> batch = source->next();

@@ -24,6 +24,8 @@ struct Work {
   Bytes bytes_freed = 0;
   std::uint64_t barrier_checks = 0;  ///< Times that a barrier ran.
   std::uint64_t barrier_hits = 0;    ///< Times that it had something to record.
+  /// To objects that were marked already. Only a trace that follows access graphs makes any.
+  std::uint64_t repeated_visits = 0;
 
   bool operator==(const Work&) const = default;
 };
@@ -49,6 +51,7 @@ inline constexpr std::array kWorkCounters{
     WorkCounter{"bytes_freed", &Work::bytes_freed},
     WorkCounter{"barrier_checks", &Work::barrier_checks},
     WorkCounter{"barrier_hits", &Work::barrier_hits},
+    WorkCounter{"repeated_visits", &Work::repeated_visits},
 };
 
 inline Work operator+(Work work, const Work& more) {
@@ -78,8 +81,8 @@ struct CostModel {
   /// All of `work` but its barriers.
   [[nodiscard]] double collector_ms(const Work& work) const {
     return ms(root, work.roots_scanned) + ms(slot, work.slots_scanned) + ms(card, work.cards_scanned) +
-           ms(mark, work.objects_marked) + ms(copy, work.objects_copied) + ms(copy_byte, work.bytes_copied) +
-           ms(sweep, work.objects_swept);
+           ms(mark, work.objects_marked + work.repeated_visits) + ms(copy, work.objects_copied) +
+           ms(copy_byte, work.bytes_copied) + ms(sweep, work.objects_swept);
   }
   [[nodiscard]] double pause_ms(const Work& work) const { return ms(pause, 1) + collector_ms(work); }
   [[nodiscard]] double barrier_ms(const Work& work) const {
