@@ -39,6 +39,7 @@ set(HEAPWRIGHT_LAYERS
     trace
     heap
     mop
+    emit
     sim
     sweep
     gclog

@@ -28,8 +28,8 @@ demo:
 test:
 	@tools/setup build demo subjects test
 	@$(MAKE) --no-print-directory everything
-	jdks=$${HEAPWRIGHT_TEST_JDKS:-$$(tools/find-jdks)} && \
-	  HEAPWRIGHT_TEST_JDKS=$$jdks ctest --preset release --parallel $(JOBS)
+	jdks=$${HEAPWRIGHT_TEST_JDKS:-$$(tools/find-jdks)} && untested=$$(tools/find-runtimes) && \
+	  HEAPWRIGHT_TEST_JDKS=$$jdks HEAPWRIGHT_UNTESTED=$$untested ctest --preset release --parallel $(JOBS)
 
 # The unit tests, under AddressSanitizer and UndefinedBehaviorSanitizer.
 sanitize:

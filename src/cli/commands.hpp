@@ -20,8 +20,10 @@ Action generate(Command& command);
 Action info(Command& command);
 Action minheap(Command& command);
 Action mop_check(Command& command);
+Action mop_emit(Command& command);
 Action mop_fmt(Command& command);
 Action mop_random(Command& command);
+Action mop_run(Command& command);
 Action predict(Command& command);
 Action profile_trace(Command& command);
 Action read_gc_logs(Command& command);
@@ -61,6 +63,8 @@ inline constexpr std::array kCommands{
     CommandEntry{"mop check", mop_check},
     CommandEntry{"mop fmt", mop_fmt},
     CommandEntry{"mop random", mop_random},
+    CommandEntry{"mop emit", mop_emit},
+    CommandEntry{"mop run", mop_run},
     CommandEntry{"convert", convert},
     CommandEntry{"generate", generate},
     // clang-format on

@@ -42,7 +42,7 @@ std::vector<std::string_view> language_names();
 /// It is an `Error` if no language has that name.
 Emitted emit_program(const mop::Program& program, std::string_view language, const Options& options = {});
 
-/// Makes the folder if need be, and removes the files of a program that was written there before.
+/// Makes the folder if need be.
 void write_files(const Emitted& emitted, const std::filesystem::path& folder);
 
 }  // namespace heapwright::emit

@@ -48,8 +48,9 @@ struct Outcome {
 };
 
 /// Runs it with no input and no core dump, in a process group of its own. The group is killed at the
-/// deadline, once the program ends, and when this process dies, however that happens. Threads may call this
-/// at once. It is an `Error` if the program cannot be started.
+/// deadline, once the program ends, and when SIGINT, SIGTERM or SIGHUP ends this process. The program itself
+/// is killed however this process dies. Threads may call this at once. It is an `Error` if the program cannot
+/// be started.
 Outcome run_process(const Invocation& invocation, const Supervision& supervision = {});
 
 }  // namespace heapwright::emit

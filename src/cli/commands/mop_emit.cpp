@@ -1,0 +1,50 @@
+#include <fmt/format.h>
+
+#include <memory>
+
+#include "commands.hpp"
+#include "heapwright/base/text.hpp"
+#include "heapwright/emit/language.hpp"
+#include "heapwright/emit/writing/text.hpp"
+#include "input.hpp"
+
+namespace heapwright::cli {
+namespace {
+
+struct MopEmitOptions {
+  std::string file;
+  std::string language;
+  std::string folder;
+  MopFlags mop;
+  emit::Options emitting;
+};
+
+int emit_files(const MopEmitOptions& options) {
+  const emit::Language& language = emit::find_language(options.language);
+  const emit::Emitted emitted =
+      emit::emit_program(options.mop.load(options.file), language.name, options.emitting);
+  emit::write_files(emitted, options.folder);
+  std::string instructions;
+  emit::append_indented(instructions, emitted.instructions, "  ");
+  fmt::print(stderr, "heapwright: wrote {} files to {}. To run the program there:\n{}", emitted.files.size(),
+             printable(options.folder), instructions);
+  return kDone;
+}
+
+}  // namespace
+
+Action mop_emit(Command& command) {
+  auto options = std::make_shared<MopEmitOptions>();
+  command.describe("Write a MOP program in another language",
+                   "heapwright mop emit workloads/tree.mop --lang go -o tree");
+  command.required("PROGRAM", "FILE", options->file, "The MOP program");
+  command.required("--lang", "NAME", options->language,
+                   fmt::format("One of {}", fmt::join(emit::language_names(), ", ")));
+  command.required("-o,--output", "FOLDER", options->folder, "Where to write it");
+  options->mop.add_settings_to(command);
+  command.flag("--escape-analysis", options->emitting.escape_analysis,
+               "Let the compiler keep objects off the heap");
+  return [options] { return emit_files(*options); };
+}
+
+}  // namespace heapwright::cli
