@@ -4,7 +4,7 @@ import { emptyHistory, observe, replaceId } from "./history.js";
 import { choose, reasonToKeep } from "./policy.js";
 import { DEFAULTS, hostOf } from "./settings.js";
 
-/** @import { Answer, History, Request, Settings, Tab, View } from "./types" */
+/** @import { Answer, History, Reply, Request, Settings, Tab, View } from "./types" */
 
 const PATIENCE = 3000;
 const ALL_SITES = { origins: chrome.runtime.getManifest().host_permissions };
@@ -28,10 +28,10 @@ const withPages = queue();
 
 /**
  * Brings the history up to date. Events only say when to call this, so one that is missed does no lasting harm.
- * @param {Map<number, Answer>} answers by tab number
+ * @param {Map<number, Reply>} replies by tab number
  * @returns {Promise<{ history: History, tabs: Tab[], frozen: Set<number> }>}
  */
-const look = (answers = new Map()) =>
+const look = (replies = new Map()) =>
   withHistory(async () => {
     const stored = /** @type {{ history?: History }} */ (await chrome.storage.session.get("history"));
     const focused = (await chrome.windows.getAll()).find((window) => window.focused);
@@ -49,11 +49,14 @@ const look = (answers = new Map()) =>
     const splitsInFront = new Set(open.filter((tab) => tab.active).map((tab) => tab.splitViewId ?? -1));
     splitsInFront.delete(-1);
     const tabs = history.tabs.map((record, index) => {
-      const { title, url, pinned, audible, status, autoDiscardable, splitViewId } = open[index];
+      const { title, url, pinned, audible, status, autoDiscardable, splitViewId, lastAccessed } = open[index];
       const active = open[index].active || splitsInFront.has(splitViewId ?? -1);
       const loading = status === "loading";
       const discarded = !sightings[index].loaded;
-      record.answer = active || loading || discarded ? null : (answers.get(record.number) ?? record.answer);
+      // A visit ends an answer, even one that we missed or that came while the page was answering.
+      const reply = replies.get(record.number) ?? record;
+      const isCurrent = !active && !loading && !discarded && reply.lastAccessed === lastAccessed;
+      Object.assign(record, { answer: isCurrent ? reply.answer : null, lastAccessed });
       const flags = {
         active,
         loading,
@@ -97,17 +100,20 @@ async function lookAndAsk(wanted) {
     tab.host !== null && !tab.active && !tab.loading && !tab.discarded && !seen.frozen.has(tab.id);
   const asked = seen.tabs.filter((tab) => canAnswer(tab) && wanted(tab));
   if (asked.length === 0) return seen;
-  return look(
-    new Map(await Promise.all(asked.map(async (tab) => /** @type {const} */ ([tab.number, await ask(tab.id)])))),
-  );
+  /** @type {(tab: Tab) => Promise<[number, Reply]>} */
+  const replyOf = async ({ number, id, lastAccessed }) => [number, { answer: await ask(id), lastAccessed }];
+  return look(new Map(await Promise.all(asked.map(replyOf))));
 }
+
+/** @returns {Promise<Settings>} */
+const readSettings = async () => ({ ...DEFAULTS, ...(await chrome.storage.local.get()) });
 
 /**
  * Suspends a tab unless there is by now a reason to keep it, and says whether it did.
  * @param {number} number
- * @param {string[]} keepList
  */
-async function suspend(number, keepList) {
+async function suspend(number) {
+  const { keepList } = await readSettings(); // They may have changed since the sweep began.
   const isIt = (/** @type {Tab} */ tab) => tab.number === number;
   const tab = (await lookAndAsk(isIt)).tabs.find(isIt);
   if (!tab || reasonToKeep(tab, keepList) !== null) return false;
@@ -120,13 +126,10 @@ async function suspendColdest(settings) {
   const { tabs, history } = await lookAndAsk((tab) => tab.answer !== "clean");
   let suspended = 0;
   for (const { number } of choose(tabs, settings, history.now)) {
-    if (await suspend(number, settings.keepList)) ++suspended;
+    if (await suspend(number)) ++suspended;
   }
   return suspended;
 }
-
-/** @returns {Promise<Settings>} */
-const readSettings = async () => ({ ...DEFAULTS, ...(await chrome.storage.local.get()) });
 
 /**
  * @param {Request} request
@@ -139,7 +142,7 @@ async function serve(request) {
   if (request.type === "suspend-now") {
     suspended = await withPages(() => suspendColdest({ ...settings, idleMinutes: 0 }));
   } else if (request.type === "suspend-tab") {
-    suspended = Number(await withPages(() => suspend(request.number, settings.keepList)));
+    suspended = Number(await withPages(() => suspend(request.number)));
   }
   const { history, tabs } = await lookAndAsk((tab) => tab.answer === null);
   return { history, tabs, settings, suspended, permitted: await chrome.permissions.contains(ALL_SITES) };

@@ -18,7 +18,14 @@ export interface Usage {
   heat: number;
 }
 
-export interface TabRecord extends Usage {
+/** The page's answer since it was last in front. It is stored for when the page is frozen and can give no other. */
+export interface Reply {
+  answer: Answer | null;
+  /** The browser's mark of the tab's last visit, when the page was asked. */
+  lastAccessed?: number;
+}
+
+export interface TabRecord extends Usage, Reply {
   /** The browser's, which may change. */
   id: number;
   /** Ours, which does not. */
@@ -27,8 +34,6 @@ export interface TabRecord extends Usage {
   timeInUse: number;
   loadedSince: number | null;
   usedSince: number | null;
-  /** The page's answer since it was last in front, for when it is frozen and can give no other. */
-  answer: Answer | null;
 }
 
 export interface Span {

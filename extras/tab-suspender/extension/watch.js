@@ -5,6 +5,8 @@ globalThis.answerAboutInput ??= (() => {
   /** Whether the user may have typed before we were installed. */
   const late = document.readyState !== "loading";
   const TEXT_TYPES = ["text", "textarea", "search", "email", "password", "tel", "url", "number"];
+  /** Of the fields that a page draws itself, which cause no input event. */
+  const FIELD_ROLES = ["checkbox", "radio", "radiogroup", "switch", "option", "listbox", "slider", "spinbutton"];
 
   /**
    * What the user has edited. A text field has its value before the first edit and after the last. Null is for an edit
@@ -14,14 +16,39 @@ globalThis.answerAboutInput ??= (() => {
   const edits = new Map();
 
   /**
+   * Each field's value before the user could have changed it. A picker writes to a field with no event, and may hide it.
+   * @type {WeakMap<Element, string>}
+   */
+  const untouched = new WeakMap();
+
+  /**
    * @param {EventTarget} node
    * @returns {node is HTMLInputElement | HTMLTextAreaElement}
    */
   const isText = (node) =>
     (node instanceof HTMLInputElement || node instanceof HTMLTextAreaElement) && TEXT_TYPES.includes(node.type);
 
+  /**
+   * @param {EventTarget} target of a key or a pointer, before the page has handled it
+   * @param {Event} event
+   */
+  function touch(target, event) {
+    const roots = [document, ...event.composedPath().filter((node) => node instanceof ShadowRoot)];
+    for (const field of roots.flatMap((root) => [...root.querySelectorAll("input, textarea, select")])) {
+      if (!untouched.has(field)) untouched.set(field, /** @type {HTMLInputElement} */ (field).value);
+    }
+    const isDrawnField = (/** @type {EventTarget} */ node) =>
+      node instanceof Element && FIELD_ROLES.includes(node.role ?? "");
+    if (event.composedPath().some(isDrawnField)) edits.set(target, null);
+  }
+
   /** @type {Record<string, (target: EventTarget, event: Event) => unknown>} */
   const listeners = {
+    pointerdown: touch,
+    keydown(target, event) {
+      if ("editContext" in target && target.editContext) edits.set(target, null); // It causes no input event.
+      touch(target, event);
+    },
     beforeinput(target) {
       if (!isText(target)) edits.set(target, null);
       else if (!edits.has(target)) edits.set(target, { first: target.value, last: target.value });
@@ -36,7 +63,6 @@ globalThis.answerAboutInput ??= (() => {
     // An editor that handles these itself causes no input event.
     paste: (target) => (isText(target) && target.checkVisibility({ opacityProperty: true })) || edits.set(target, null),
     drop: (target) => edits.set(target, null),
-    keydown: (target) => "editContext" in target && target.editContext && edits.set(target, null),
     reset(form, event) {
       // The page has yet to decide whether to cancel it.
       setTimeout(() => {
@@ -64,8 +90,10 @@ globalThis.answerAboutInput ??= (() => {
    * @param {Element} node
    */
   function isFilled(node) {
+    if (untouched.has(node) && "value" in node && node.value !== untouched.get(node)) return true;
     if (node instanceof HTMLSelectElement) return (late || node.form !== null) && isChosen(node);
     if (node instanceof HTMLInputElement || node instanceof HTMLTextAreaElement) {
+      if (node.validity.badInput) return true; // Half a date or a number has no value yet.
       if (node instanceof HTMLInputElement && ["checkbox", "radio"].includes(node.type)) {
         return (late || node.form !== null) && node.checked !== node.defaultChecked;
       }

@@ -27,8 +27,9 @@ const PAGES = {
   [MARKUP]: ["", "suspended"],
   untouched: [
     `<form><input value=a><input type=checkbox checked><select><option>a<option>b</select><input type=range></form>
-     <div contenteditable></div><iframe src=/frame></iframe><iframe></iframe>`,
+     <div contenteditable></div><iframe src=/frame></iframe><iframe></iframe><div role=radio>No</div><p id=field>Text`,
     "suspended",
+    click,
   ],
   erased: [
     "<input id=field>",
@@ -52,6 +53,24 @@ const PAGES = {
   "rich text": ["<div id=field contenteditable onbeforeinput='return false'></div>", "unsaved input", clickAndType],
   ticked: ["<input id=field type=checkbox>", "unsaved input", click],
   picked: ["<input id=field type=date onclick=\"this.value = '2020-02-02'; return false\">", "unsaved input", click],
+  "picked in a framework": [
+    "<input id=field readonly onclick=\"this.defaultValue = '2 May'\">",
+    "unsaved input",
+    click,
+  ],
+  "picked on a hidden step": [
+    "<input id=field onclick=\"this.value = '2 May'; this.hidden = true\">",
+    "unsaved input",
+    click,
+  ],
+  "rated with stars": [
+    "<form><input id=stars type=hidden><b id=field onclick='stars.value = 5'>*****</b></form>",
+    "unsaved input",
+    click,
+  ],
+  "ticked in a drawn box": ["<div role=checkbox><b id=field>Yes</b></div>", "unsaved input", click],
+  "half a date": ["<input id=field type=date>", "unsaved input", (page) => page.type("#field", "12")],
+  "half a number": ["<input id=field type=number>", "unsaved input", (page) => page.type("#field", "1e")],
   "in a closed shadow": [
     `<div id=field style="height: 99px"></div><script>field.attachShadow({ mode: "closed" }).innerHTML = "${FILLING}"</script>`,
     "unsaved input",
@@ -67,6 +86,7 @@ const PAGES = {
     "unsaved input",
     typeInFrame,
   ],
+  "in a data frame": [`<iframe src="data:text/html,${FILLING}"></iframe>`, "unsaved input", typeInFrame],
   pinned: ["", "pinned"],
   listed: ["", "on the keep list"],
 };
@@ -181,14 +201,21 @@ export function scenario(name) {
         await page.close();
       });
 
-      await t.test("the history survives its service worker", async () => {
+      await t.test("the history survives its service worker, and a discard while that is stopped", async () => {
+        await open("discarded by the browser");
+        await popup.bringToFront();
+        const other = await tab("discarded by the browser");
         const before = await tab("typed");
         const target = await browser.waitForTarget(
           (each) => each.type() === "service_worker" && each.url().includes(id),
         );
         await (await target.worker())?.close();
         await until(() => !browser.targets().includes(target));
+        await popup.evaluate((tabId) => chrome.tabs.discard(tabId), other.id);
         assert.deepEqual(await tab("typed"), before);
+        const { id: newId, number, timeInUse } = await tab("discarded by the browser");
+        assert.notEqual(newId, other.id);
+        assert.deepEqual([number, timeInUse], [other.number, other.timeInUse]);
       });
     }
 
