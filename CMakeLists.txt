@@ -40,6 +40,7 @@ set(HEAPWRIGHT_LAYERS
     heap
     mop
     emit
+    lift
     sim
     sweep
     gclog

@@ -13,7 +13,7 @@ add_executable(unit_tests ${sources})
 target_include_directories(unit_tests PRIVATE .)
 target_link_libraries(unit_tests PRIVATE ${libraries} GTest::gmock_main)
 target_precompile_headers(unit_tests PRIVATE <gmock/gmock.h>)
-set_source_files_properties(trace/stored_test.cpp PROPERTIES COMPILE_DEFINITIONS SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+set_source_files_properties(trace/stored_test.cpp lift/lift_test.cpp PROPERTIES COMPILE_DEFINITIONS SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 target_compile_options(unit_tests PRIVATE -Og)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit)
 

@@ -22,6 +22,7 @@ Action minheap(Command& command);
 Action mop_check(Command& command);
 Action mop_emit(Command& command);
 Action mop_fmt(Command& command);
+Action mop_lift(Command& command);
 Action mop_random(Command& command);
 Action mop_run(Command& command);
 Action predict(Command& command);
@@ -65,6 +66,7 @@ inline constexpr std::array kCommands{
     CommandEntry{"mop random", mop_random},
     CommandEntry{"mop emit", mop_emit},
     CommandEntry{"mop run", mop_run},
+    CommandEntry{"mop lift", mop_lift},
     CommandEntry{"convert", convert},
     CommandEntry{"generate", generate},
     // clang-format on

@@ -1,0 +1,1 @@
+heapwright_layer(lift USES heap mop)

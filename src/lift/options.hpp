@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <limits>
+
+#include "heapwright/trace/catalog.hpp"
+
+namespace heapwright::lift {
+
+/// A part of a run, on the clock of bytes allocated.
+struct Window {
+  Bytes from = 0;
+  Bytes to = std::numeric_limits<Bytes>::max();
+
+  bool operator==(const Window&) const = default;
+};
+
+inline constexpr std::size_t kNoTables = std::numeric_limits<std::size_t>::max();
+
+struct Options {
+  Window window;
+  /// Leaves out what the runtime made for itself.
+  bool application = false;
+  /// Of the program's text. If a replay would be longer, the program is a model.
+  Bytes max_size = 8 * kMiB;
+  /// Makes a model without trying for a replay.
+  bool model = false;
+  bool anonymize = false;
+  /// Keeps each object's first and last use.
+  bool uses = false;
+  /// A replay of no more statements than about this is all code. In a longer one, what runs least is a table.
+  std::size_t most_code = 3000;
+  /// Runs the program, and compares it with the trace.
+  bool check = true;
+  /// Whether a line is one whose allocations get `@liveness`. It may be empty.
+  std::function<bool(const trace::Frame&)> is_marked;
+};
+
+}  // namespace heapwright::lift
