@@ -55,6 +55,7 @@ endforeach()
 
 add_subdirectory(agent)
 include(cmake/Install.cmake)
+include(cmake/Package.cmake)
 
 enable_testing()
 add_subdirectory(tests)

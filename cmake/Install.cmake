@@ -14,3 +14,13 @@ install(FILES cmake/heapwright-config.cmake ${PROJECT_BINARY_DIR}/heapwright-con
         DESTINATION lib/cmake/heapwright)
 install(DIRECTORY workloads DESTINATION share/heapwright)
 install(DIRECTORY examples/collector DESTINATION share/heapwright/examples)
+
+# The man page is made from the commands' own help.
+set(man_page ${PROJECT_BINARY_DIR}/heapwright.1)
+install(CODE "execute_process(COMMAND \"$<TARGET_FILE:heapwright>\" --man OUTPUT_FILE \"${man_page}\" COMMAND_ERROR_IS_FATAL ANY)")
+install(FILES ${man_page} DESTINATION share/man/man1)
+install(FILES packaging/heapwright.bash DESTINATION share/bash-completion/completions RENAME heapwright)
+install(FILES packaging/_heapwright DESTINATION share/zsh/vendor-completions)
+install(FILES packaging/heapwright.fish DESTINATION share/fish/vendor_completions.d)
+install(FILES README.md CONTRIBUTING.md LICENSE DESTINATION share/doc/heapwright)
+install(DIRECTORY docs DESTINATION share/doc/heapwright)

@@ -1,14 +1,53 @@
 #include "command.hpp"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 
 #include "heapwright/base/error.hpp"
+#include "heapwright/base/text.hpp"
 
 namespace heapwright::cli {
+namespace {
+
+std::string shell_word(const std::string& word) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("+,-./:=@_").find(static_cast<char>(letter)) != std::string_view::npos;
+  };
+  if (std::ranges::all_of(word, is_plain)) return word;
+  std::string quoted = "'";
+  for (const char letter : printable(word)) quoted += letter == '\'' ? R"('\'')" : std::string(1, letter);
+  return quoted + '\'';
+}
+
+}  // namespace
 
 void Command::describe(const std::string& summary, const std::string& example) {
   app_.description(summary);
   app_.footer("Example:\n  " + example);
+}
+
+void Command::leads_to(std::string next, std::string purpose) {
+  next_ = std::move(next);
+  next_purpose_ = std::move(purpose);
+}
+
+std::string Command::next_step() const {
+  for (const char* format : {"--json", "--csv"}) {
+    const CLI::Option* option = app_.get_option_no_throw(format);
+    if (option != nullptr && option->count() > 0 && option->get_expected_min() == 0) return {};
+  }
+  std::string line = next_;
+  for (std::size_t open = line.find('{'); open != std::string::npos; open = line.find('{', open)) {
+    const std::size_t length = line.find('}', open) + 1 - open;
+    const CLI::Option* option = app_.get_option(line.substr(open + 1, length - 2));
+    const std::string value = option->count() > 0 ? option->results().front() : option->get_default_str();
+    if (value.empty()) return {};
+    const std::string word = shell_word(value);
+    line.replace(open, length, word);
+    open += word.size();
+  }
+  return line.empty() ? line : fmt::format("Next, {}: heapwright {}\n", next_purpose_, line);
 }
 
 void Command::flag(const std::string& names, bool& value, const std::string& help) {

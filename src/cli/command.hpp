@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-// CLI11 is slow to compile, so only command.cpp and main.cpp see it.
+// CLI11 is slow to compile, so only command.cpp, help.cpp and main.cpp see it.
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
 }
@@ -22,6 +22,8 @@ class Command {
   explicit Command(CLI::App& app) : app_(app) {}
 
   void describe(const std::string& summary, const std::string& example);
+  /// The natural next command, without "heapwright". `{TRACE}` or `{--output}` in it is what the user gave.
+  void leads_to(std::string next, std::string purpose);
 
   void flag(const std::string& names, bool& value, const std::string& help);
   /// A flag that calls `turn_on` if it is given.
@@ -45,9 +47,13 @@ class Command {
   /// For `main`, which keeps these words from the parser so that it cannot reinterpret them.
   void take_rest(std::vector<std::string> words);
   [[nodiscard]] bool has_rest() const { return rest_ != nullptr; }
+  /// The line to end on. Empty if the output is for a program, or the next command lacks its input.
+  [[nodiscard]] std::string next_step() const;
 
  private:
   CLI::App& app_;
+  std::string next_;
+  std::string next_purpose_;
   std::vector<std::string>* rest_ = nullptr;
   std::vector<std::function<void(const std::vector<std::string>&)>> checks_;
 };

@@ -14,6 +14,7 @@
 #include "heapwright/base/spelling.hpp"
 #include "heapwright/base/text.hpp"
 #include "heapwright/base/version.hpp"
+#include "help.hpp"
 
 namespace heapwright::cli {
 namespace {
@@ -66,6 +67,13 @@ int dispatch(std::span<char*> words) {
   }
   app.footer("Start with:\n  heapwright run -- java -jar app.jar");
 
+  // For the build and for shells, so not in --help.
+  if (const std::string_view first = words.size() > 1 ? words[1] : "";
+      first == "--man" || first == "--complete") {
+    fmt::print("{}", first == "--man" ? man_page(app) : completions(app, words.subspan(2)));
+    return kDone;
+  }
+
   const auto dashes = std::find(words.begin(), words.end(), std::string_view("--"));
   try {
     app.parse(static_cast<int>(dashes - words.begin()), words.data());
@@ -77,13 +85,17 @@ int dispatch(std::span<char*> words) {
     if (chosen == subcommands.end()) refuse_command(app, error);
     const bool lacks_dashes =
         chosen->command.has_rest() && dashes == words.end() && app.remaining_size(true) > 0;
-    fail("{}\n{}See 'heapwright {} --help'.", error.what(),
+    const std::string slip = lacks_dashes ? "" : unknown_flag(*chosen->parser);
+    fail("{}\n{}See 'heapwright {} --help'.", slip.empty() ? error.what() : slip,
          lacks_dashes ? "Put the program after --, as in: -- java -jar app.jar\n" : "", chosen->name);
   }
   for (auto& [name, parser, command, action] : subcommands) {
     if (!parser->parsed()) continue;
     if (dashes != words.end()) command.take_rest({dashes + 1, words.end()});
-    return action();
+    const int status = action();
+    if (std::fflush(stdout) != 0) fail("standard output: cannot write: {}", last_system_error());
+    if (status == kDone && cluster().leads()) std::fputs(command.next_step().c_str(), stderr);
+    return status;
   }
   fmt::print(stderr, "{}", app.help());
   return kBadInput;

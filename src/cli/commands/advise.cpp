@@ -78,6 +78,7 @@ Action advise(Command& command) {
   auto options = std::make_shared<AdviseOptions>();
   command.describe("Advise on a heap size, a collector and its flags",
                    "heapwright advise app.hwt --memory 512m");
+  command.leads_to("predict {TRACE} -- -XX:+UseG1GC -Xmx256m", "to try flags of your own");
   options->trace.add_to(command);
   add_goals(command, options->goals);
   options->forecast.add_all(command);

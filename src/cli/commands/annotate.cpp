@@ -65,6 +65,7 @@ Action annotate(Command& command) {
   auto options = std::make_shared<AnnotateOptions>();
   command.describe("Write a patch that marks the wasteful lines of Java sources with comments",
                    "heapwright annotate app.hwt --source src/main/java -o waste.patch");
+  command.leads_to("diff {TRACE} AFTER.hwt", "once you have mended the code and recorded it again");
   options->trace.add_to(command);
   options->source.add_to(command);
   command.optional("-o,--output", "FILE", options->output, "Where the patch goes (default: standard output)");

@@ -22,7 +22,6 @@ int write_costs(const CalibrateOptions& options) {
   file.write(report::costs_json(costs));
   file.commit();
   fmt::print("{}", options.json ? report::costs_json(costs) : report::costs_text(costs));
-  fmt::print(stderr, "heapwright: give `--costs {}` to predict, advise, run or report\n", options.output);
   return kDone;
 }
 
@@ -32,6 +31,7 @@ Action calibrate(Command& command) {
   auto options = std::make_shared<CalibrateOptions>();
   command.describe("Measure what HotSpot's pauses cost on this machine",
                    "heapwright calibrate -o costs.json");
+  command.leads_to("advise TRACE --costs {--output}", "for pauses as on this machine");
   command.optional("-o,--output", "FILE", options->output, "Where to keep the costs");
   command.optional("--java", "PROGRAM", options->java, "The JVM to measure");
   command.flag("--json", options->json, "Print one JSON document");

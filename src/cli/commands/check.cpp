@@ -131,6 +131,7 @@ Action check_budgets(Command& command) {
   auto options = std::make_shared<CheckOptions>();
   command.describe("Hold a run to memory budgets, with status 1 if it exceeds one",
                    "heapwright check tests.hwt --max-peak 200m --baseline main.json --max-growth 10%");
+  command.leads_to("profile {TRACE}", "to see what there is to save");
   options->trace.add_to(command);
   add_budget_flags(command, options->budgets);
   command.optional("--baseline", "FILE", options->baseline,

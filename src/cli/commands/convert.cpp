@@ -55,6 +55,7 @@ Action convert(Command& command) {
   auto options = std::make_shared<ConvertOptions>();
   command.describe("Convert a trace between the native format and GarCoSim's text",
                    "heapwright convert app.hwt app.trace --for-garcosim");
+  command.leads_to("info {OUT}", "to see what it holds");
   options->trace.add_to(command);
   command.required("OUT", "FILE", options->output,
                    "The trace to write: .hwt, .trace, .trace.gz or .trace.zst");

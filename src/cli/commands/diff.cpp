@@ -36,6 +36,7 @@ Action diff(Command& command) {
   auto options = std::make_shared<DiffOptions>();
   command.describe("Compare two runs' peak, allocation and waste, site by site",
                    "heapwright diff main.hwt branch.hwt");
+  command.leads_to("check AFTER.hwt --baseline {BEFORE} --max-growth 10%", "to catch growth in CI");
   command.required("BEFORE", "FILE", options->before, "A trace, or a baseline from 'check --save'");
   command.required("AFTER", "FILE", options->after, "Another");
   options->mop.add_to(command);

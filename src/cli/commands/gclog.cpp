@@ -71,6 +71,7 @@ Action read_gc_logs(Command& command) {
   auto options = std::make_shared<GcLogOptions>();
   command.describe("Read the GC logs of a JVM, Go or Node: pauses, throughput, causes and heap",
                    "heapwright gclog gc.log* -o gc.html");
+  command.leads_to("run -- java -jar app.jar", "to learn what fills the heap");
   command.list("FILE", "FILE", options->files, "The logs, in any order; - is standard input");
   command.optional("-o,--output", "FILE", options->html, "Also write a page with charts");
   command.optional("--csv", "FILE", options->csv, "Also write a row for each pause");

@@ -36,6 +36,7 @@ Action generate(Command& command) {
   GeneratorOptions& generator = options->generator;
   command.describe("Make up a trace, the same for the same seed",
                    "heapwright generate -o test.hwt --events 5000000 --seed 7");
+  command.leads_to("sim {--output} --gc generational --heap 3x", "to replay it");
   command.required("-o,--output", "FILE", options->output,
                    "The trace to write: .hwt, .trace, .trace.gz or .trace.zst");
   command.parsed(

@@ -94,6 +94,7 @@ Action show_heap(Command& command) {
   auto options = std::make_shared<HeapOptions>();
   command.describe("Show what keeps the heap alive, at its peak or any other time",
                    "heapwright heap app.hwt --at 50%");
+  command.leads_to("profile {TRACE}", "to see how much of this is wasted");
   options->trace.add_to(command);
   command.parsed(
       "--at", "WHEN", [options](const std::string& text) { options->when.push_back(parse_at(text)); },

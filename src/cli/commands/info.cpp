@@ -31,6 +31,7 @@ int print_info(const InfoOptions& options) {
 Action info(Command& command) {
   auto options = std::make_shared<InfoOptions>();
   command.describe("Describe a trace: its allocation, live size and classes", "heapwright info app.hwt");
+  command.leads_to("report {TRACE} -o report.html", "for advice, waste and charts");
   options->trace.add_to(command);
   command.flag("--all", options->all, "List every class, not only the largest");
   command.flag("--json", options->json, "Print one JSON document, with every class");

@@ -49,6 +49,7 @@ Action minheap(Command& command) {
   sweep::MinHeapOptions& search = options->search;
   command.describe("Find the smallest heap in which a simulated collector finishes",
                    "heapwright minheap app.hwt --gc mark-sweep --allocator segregated");
+  command.leads_to("sweep {TRACE} --gc {--gc} --heap 1.5x..6x -o curves.html", "to see what more room buys");
   options->trace.add_to(command);
   command.required("--gc", "NAME", search.config.options.collector, "The collector:" + collectors_help());
   command.parsed(

@@ -30,6 +30,7 @@ int check_program(const MopCheckOptions& options) {
 Action mop_check(Command& command) {
   auto options = std::make_shared<MopCheckOptions>();
   command.describe("Find the mistakes in a MOP program", "heapwright mop check workloads/tree.mop --run");
+  command.leads_to("sim {PROGRAM} --gc generational --heap 3x", "to simulate it");
   command.required("PROGRAM", "FILE", options->file, "The MOP program");
   command.flag("--run", options->run,
                "Also interpret it, to find null dereferences and deadlocks and to count its objects");

@@ -33,6 +33,7 @@ Action mop_random(Command& command) {
   mop::RandomOptions& random = options->random;
   command.describe("Make up a MOP program that has no fault and no race, the same for the same seed",
                    "heapwright mop random --seed 7 -o random.mop");
+  command.leads_to("mop check {--output} --run", "to run it");
   command.parsed(
       "--seed", "N", [&](const std::string& text) { random.seed = parse_count(text); },
       "The random seed (default: 1)");

@@ -99,6 +99,7 @@ Action predict(Command& command) {
   auto options = std::make_shared<PredictOptions>();
   command.describe("Predict what HotSpot would do under some flags",
                    "heapwright predict app.hwt -- -XX:+UseG1GC -Xmx512m");
+  command.leads_to("advise {TRACE}", "to search for the best flags");
   options->trace.add_to(command);
   command.optional("--compare", "FILE", options->alternatives, "Predict for each line of flags in this file");
   options->forecast.add_all(command);

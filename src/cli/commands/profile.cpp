@@ -52,6 +52,7 @@ Action profile_trace(Command& command) {
   auto options = std::make_shared<ProfileOptions>();
   command.describe("Find wasted memory: what is never used, made too early, held too long or leaking",
                    "heapwright profile app.hwt --source src --by holder");
+  command.leads_to("annotate {TRACE} --source src -o waste.patch", "to mark these lines in the source");
   options->trace.add_to(command);
   command.parsed(
       "--by", "WHAT", [options](const std::string& text) { options->by = parse_by(text); },

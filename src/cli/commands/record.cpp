@@ -12,6 +12,7 @@ Action record_trace(Command& command) {
   auto recorder = std::make_shared<Recorder>();
   command.describe("Record what a Java program does to its heap",
                    "heapwright record -o app.hwt -- java -jar app.jar");
+  command.leads_to("report {--output} -o report.html", "for advice, waste and charts");
   command.required("-o,--output", "FILE", *output, "The trace to write: .hwt");
   recorder->add_options(command);
   return [output, recorder] {

@@ -66,6 +66,8 @@ Action simulate(Command& command) {
   auto options = std::make_shared<SimOptions>();
   command.describe("Replay a trace under a simulated collector",
                    "heapwright sim app.hwt --gc generational --heap 2.5x");
+  command.leads_to("sweep {TRACE} --gc all --heap 1.5x..6x -o curves.html",
+                   "to compare collectors and heaps");
   options->trace.add_to(command);
   command.required("--gc", "NAME", options->config.options.collector, "The collector:" + collectors_help());
   command.required("--heap", "SIZE", options->heap,

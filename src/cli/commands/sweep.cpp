@@ -80,6 +80,7 @@ Action sweep_grid(Command& command) {
   command.describe(
       "Simulate every combination of collectors, heap sizes and options",
       "heapwright sweep app.hwt --gc semispace,generational --heap 2.5x..6x --nursery 4m,16m -o curves.html");
+  command.leads_to("minheap {TRACE} --gc generational", "to find a collector's smallest heap");
   options->trace.add_to(command);
   command.required("--gc", "NAME,...", options->collectors, "The collectors, or all:" + collectors_help());
   command.required(
