@@ -3,8 +3,10 @@
 PREFIX ?= /usr/local
 CMAKE_FLAGS ?=
 JOBS ?= $(shell nproc)
+FUZZ ?= hwt trace mop log class
+FUZZ_SECONDS ?= 600
 
-.PHONY: all everything demo test sanitize lint bench install clean configure
+.PHONY: all everything demo test sanitize fuzz lint bench install package clean configure
 .NOTPARALLEL:
 
 all: configure
@@ -38,6 +40,12 @@ sanitize:
 	cmake --build --preset sanitize --parallel $(JOBS)
 	ctest --preset sanitize --parallel $(JOBS)
 
+fuzz: all
+	@tools/setup fuzz
+	cmake --preset fuzz --log-level=WARNING $(CMAKE_FLAGS)
+	cmake --build --preset fuzz --parallel $(JOBS)
+	printf '%s\n' $(FUZZ) | xargs -P $(JOBS) -I KIND tools/fuzz KIND $(FUZZ_SECONDS)
+
 # `make lint FILES=src/heap` checks only those files or folders.
 lint:
 	@tools/setup build lint
@@ -51,6 +59,10 @@ bench:
 
 install: all
 	cmake --install build --prefix "$(PREFIX)"
+
+package: all
+	@tools/setup package
+	cpack --config build/CPackConfig.cmake -B build
 
 clean:
 	rm -rf build

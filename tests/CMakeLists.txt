@@ -16,6 +16,7 @@ target_precompile_headers(unit_tests PRIVATE <gmock/gmock.h>)
 set_source_files_properties(trace/stored_test.cpp lift/lift_test.cpp PROPERTIES COMPILE_DEFINITIONS SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 target_compile_options(unit_tests PRIVATE -Og)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit)
+add_subdirectory(fuzz)
 
 if(NOT HEAPWRIGHT_SANITIZE)
   add_subdirectory(jvm)
