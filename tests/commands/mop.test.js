@@ -15,6 +15,7 @@ function save(text, name = "p.mop") {
 }
 const inMain = (body, rest = "") => save(`${CLASSES}void main() {\n${body}\n}\n${rest}`);
 const census = (name, ...flags) => json("mop", "check", name, "--run", ...flags);
+const workload = (name, ...settings) => [`${root}workloads/${name}.mop`, ...settings.flatMap((each) => ["--set", each])];
 
 function refusal(...args) {
   const { status, stderr } = run(...args);
@@ -248,13 +249,29 @@ void main() {
 });
 
 test("the suite is formatted, and its structures differ only in their links", () => {
-  succeed("mop", "fmt", "--check", example, ...readdirSync(`${root}workloads`).map((name) => `${root}workloads/${name}`));
+  succeed("mop", "fmt", "--check", example, ...readdirSync(`${root}workloads`).filter((name) => name.endsWith(".mop")).map((name) => `${root}workloads/${name}`));
   for (const name of ["stack", "queue", "tree", "array"]) {
     for (const [hard, workers] of [[0, 10], [1, 1]]) {
-      const { classes } = census(`${root}workloads/${name}.mop`, "--set", "size=20", "--set", "elements=77", "--set", `hard=${hard}`);
+      const { classes } = census(...workload(name, "size=7", "elements=11", "structures=20", `hard=${hard}`));
       const elements = classes.find((each) => each.name === "Element");
       assert.deepEqual([elements.objects, elements.live_objects_at_end], [20 * 77, workers * 77], name);
     }
+  }
+});
+
+test("in the suite, size scales the live data, rounds the length, and threads neither the requests nor their objects", () => {
+  const near = (ratio, wanted, what) => assert.ok(Math.abs(ratio / wanted - 1) < 0.2, `${what}: ${ratio}`);
+  // The last column is the objects that a thread has for itself.
+  for (const [name, own] of [["webserver", 4], ["database", 0], ["bigdata", 3], ["stack", 0], ["queue", 0], ["tree", 0], ["array", 0]]) {
+    const small = { webserver: ["sessions=500"], database: [], bigdata: [] }[name] ?? ["structures=20"];
+    const [base, larger, longer] = [["size=2"], ["size=4"], ["size=2", "rounds=2"]].map((settings) =>
+      json("info", ...workload(name, ...small, ...settings)),
+    );
+    near(larger.peak_live_bytes / base.peak_live_bytes, 2, name);
+    near(longer.peak_live_bytes / base.peak_live_bytes, 1, name);
+    near(longer.objects / base.objects, 2, name);
+    const [two, three] = [2, 3].map((threads) => census(...workload(name, "size=1", `threads=${threads}`)).objects);
+    assert.equal(three - two, own, name);
   }
 });
 

@@ -76,11 +76,15 @@ TEST(Lift, OrdersTheThreadsOfRandomProgramsSoThatEverySlotHasTheSameHistory) {
 }
 
 TEST(Lift, ReplaysTheSuite) {
+  const std::vector<std::string> structures{"size=1", "structures=20", "elements=77"};
   const std::vector<std::pair<std::string, std::vector<std::string>>> suite{
-      {"webserver", {"size=1", "sessions=8"}},   {"database", {"size=1", "cache=400"}},
-      {"bigdata", {"size=1"}},                   {"stack", {"size=20", "elements=77"}},
-      {"queue", {"size=20", "elements=77"}},     {"tree", {"size=20", "elements=77"}},
-      {"array", {"size=20", "elements=77"}}};
+      {"webserver", {"size=1", "sessions=8"}},
+      {"database", {"size=1", "cache=400"}},
+      {"bigdata", {"size=1"}},
+      {"stack", structures},
+      {"queue", structures},
+      {"tree", structures},
+      {"array", structures}};
   for (const auto& [name, settings] : suite) {
     SCOPED_TRACE(name);
     const std::string text = mop::parse_file(SOURCE_FOLDER "/workloads/" + name + ".mop").text;
@@ -202,14 +206,14 @@ TEST(Lift, ModelsWhatWouldPassTheBudgetAndStatesTheError) {
 
 TEST(LiftFidelity, MeasuresDifferencesThatAreWorkedOutOnPaper) {
   const auto summary = [](const char* body) {
-    return heap::summarize(run_of(std::string("class A { A next } class B { A next } void main() {") + body + "}"));
+    return heap::summarize(
+        run_of(std::string("class A { A next } class B { A next } void main() {") + body + "}"));
   };
   // 100 of A that die at once, against 75 of A that do and 25 of B that are kept to the end.
-  const Fidelity fidelity =
-      compare(summary("Loop(i, 0, 100, 1) { NewInstance(A) }"),
-              summary("Loop(i, 0, 75, 1) { NewInstance(A) } all = NewArray(B, 24, 1)"
-                      "Loop(i, 0, 24, 1) { all[i] = NewInstance(B) }"),
-              {{"A", "A"}});
+  const Fidelity fidelity = compare(summary("Loop(i, 0, 100, 1) { NewInstance(A) }"),
+                                    summary("Loop(i, 0, 75, 1) { NewInstance(A) } all = NewArray(B, 24, 1)"
+                                            "Loop(i, 0, 24, 1) { all[i] = NewInstance(B) }"),
+                                    {{"A", "A"}});
   EXPECT_DOUBLE_EQ(fidelity.class_error, 0.25);
   EXPECT_DOUBLE_EQ(fidelity.lifetime_error, 0.24);  // The last B dies at age 0 too.
   EXPECT_DOUBLE_EQ(fidelity.worst_curve_error, (16 + 24 * 4 + 23 * 16) / 16.0);
