@@ -26,6 +26,7 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
+find_package(tomlplusplus REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
@@ -44,6 +45,7 @@ set(HEAPWRIGHT_LAYERS
     sim
     sweep
     gclog
+    bench
     record
     hotspot
     profile

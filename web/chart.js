@@ -93,6 +93,7 @@ export function paintLevel(plot, value, label) {
  * @property {[number, number]} span of the x axis, until the reader zooms
  * @property {number | ((highest: number) => number)} top of the y axis, or how it follows the values in view
  * @property {boolean} [logarithmic] whether the x axis is, with a tick at each power of two
+ * @property {number} [logarithmicFrom] makes the y axis logarithmic, in whole decades from this value to `top`
  * @property {(index: number, x: number, y: number) => string[]} tip lines for the nearest point, or the pointer
  * @property {(plot: uPlot) => void} [under] paints beneath the series
  * @property {(plot: uPlot) => void} [over]
@@ -147,7 +148,7 @@ function moveTip(plot, box, tip) {
 function options(spec, width) {
   const tip = element("div.tip");
   const xs = spec.data[0];
-  const { top } = spec;
+  const { top, logarithmicFrom: bottom } = spec;
   return {
     width,
     height: spec.height,
@@ -160,7 +161,9 @@ function options(spec, width) {
         ...(spec.logarithmic && { distr: 3, log: 2 }),
         range: (_, min, max) => (min <= xs[0] && max >= xs[xs.length - 1] ? spec.span : [min, max]),
       },
-      y: { range: typeof top === "number" ? [0, top] : (_, __, highest) => [0, top(highest ?? 0)] },
+      y: bottom
+        ? { distr: 3, range: [10 ** Math.floor(Math.log10(bottom)), 10 ** Math.ceil(Math.log10(Number(top)))] }
+        : { range: typeof top === "number" ? [0, top] : (_, __, highest) => [0, top(highest ?? 0)] },
     },
     axes: [themed({ size: 26, space: 72, ...(spec.logarithmic && powersOfTwo), ...spec.x }), themed({ size: 62, ...spec.y })],
     series: [{}, ...spec.series],

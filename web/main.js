@@ -1,4 +1,5 @@
 import * as advice from "./advice/index.js";
+import * as bench from "./bench/index.js";
 import * as curves from "./curves/index.js";
 import { element } from "./dom.js";
 import * as gclog from "./gclog/index.js";
@@ -27,6 +28,7 @@ const sections = [
   ...advice.sections,
   ...gclog.sections,
   ...model.sectionsOf(report),
+  ...bench.sections,
   ...ofTrace(liveSize, lifetimes, classes, lines, sites, threads),
   ...waste.sections,
   ...requests.sections,
@@ -52,6 +54,8 @@ for (const { id, title, render } of sections) {
 const HEADINGS = {
   gclog: "GC log",
   model: "Analytical model",
+  bench: "Collectors compared",
+  bench_changes: "Two studies compared",
 };
 const heading = (!("total" in /** @type {object} */ (report)) && HEADINGS[Object.keys(report.chapters)[0]]) || "Heap report";
 document.title = `${heading}: ${report.trace}`;

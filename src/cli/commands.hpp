@@ -10,14 +10,17 @@ namespace heapwright::cli {
 // them.
 Action advise(Command& command);
 Action annotate(Command& command);
+Action bench_runtimes(Command& command);
 Action calibrate(Command& command);
 Action check_budgets(Command& command);
+Action compare_studies(Command& command);
 Action convert(Command& command);
 Action diff(Command& command);
 Action evaluate_model(Command& command);
 Action events(Command& command);
 Action generate(Command& command);
 Action info(Command& command);
+Action list_runtimes(Command& command);
 Action minheap(Command& command);
 Action mop_check(Command& command);
 Action mop_emit(Command& command);
@@ -67,6 +70,9 @@ inline constexpr std::array kCommands{
     CommandEntry{"mop emit", mop_emit},
     CommandEntry{"mop run", mop_run},
     CommandEntry{"mop lift", mop_lift},
+    CommandEntry{"bench", bench_runtimes},
+    CommandEntry{"compare", compare_studies},
+    CommandEntry{"runtimes", list_runtimes},
     CommandEntry{"convert", convert},
     CommandEntry{"generate", generate},
     // clang-format on

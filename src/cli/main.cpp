@@ -26,7 +26,9 @@ struct Subcommand {
   Action action;
 };
 
-bool spreads_over_ranks(std::string_view command) { return command == "sweep" || command == "minheap"; }
+bool spreads_over_ranks(std::string_view command) {
+  return command == "sweep" || command == "minheap" || command == "bench";
+}
 
 /// Where the command of this full name goes, and its name there.
 std::pair<CLI::App*, std::string> parent_of(CLI::App& app, std::string_view name) {

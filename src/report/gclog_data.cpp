@@ -9,6 +9,7 @@
 #include "heapwright/base/error.hpp"
 #include "heapwright/base/file.hpp"
 #include "heapwright/base/text.hpp"
+#include "heapwright/report/csv.hpp"
 #include "heapwright/report/gclog_words.hpp"
 #include "heapwright/report/json.hpp"
 #include "heapwright/report/words.hpp"
@@ -118,14 +119,6 @@ Json run_json(const Run& run) {
             {"begin_unix_s", tidy(run.begin_date, 1e3)}};
   add_figures(json, figures);
   return json;
-}
-
-/// A spreadsheet would run a cell that begins as a formula does.
-std::string csv_cell(std::string_view name) {
-  const std::string text = printable(to_utf8(name));
-  std::string cell = text.find_first_of("=+-@") == 0 ? "\"'" : "\"";
-  for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
-  return cell + '"';
 }
 
 /// One point of a chart.

@@ -32,12 +32,12 @@ export const withReport = (args, options, look) => withPage(["report", ...args],
 
 /**
  * Writes a page and looks at it. An error, a dialog or a request for anything else fails the test.
- * @param {string[]} args of a command that takes `-o PAGE`
+ * @param {string[]} args of a command that takes `-o PAGE`, or of `bench`, which takes a folder
  * @param {import("playwright-core").BrowserContextOptions} options
  * @param {(page: import("playwright-core").Page, stderr: string) => Promise<void>} look
  */
 export async function withPage(args, options, look) {
-  const { status, stdout, stderr } = heapwright(...args, "-o", "report.html");
+  const { status, stdout, stderr } = heapwright(...args, "-o", args[0] === "bench" ? "." : "report.html");
   assert.equal(status, 0, stderr);
   if (args[0] === "report") assert.equal(stdout, "");
   const url = pathToFileURL(file("report.html")).href;

@@ -10,9 +10,9 @@ const COLORS = 9;
 const DASHES = [[], [8, 4], [2, 3]];
 const MOST_TIP_LINES = 10;
 
-/** @param {Curve} curve */
+/** @param {{ index: number }} curve */
 export const colorOf = ({ index }) => `curve-${index % COLORS}`;
-/** @param {Curve} curve */
+/** @param {{ index: number }} curve */
 export const dashOf = ({ index }) => DASHES[Math.floor(index / COLORS) % DASHES.length];
 
 /** @param {Point} point */
