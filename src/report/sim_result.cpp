@@ -37,7 +37,7 @@ void add_requests(Table& facts, const sim::Requests& requests, const sim::CostMo
   facts.add({"Between requests", effort_text(requests.between)});
   if (const auto& pools = requests.pools) {
     facts.add(
-        {"Handler pools", fmt::format("{} of {}; {} overflowed, and {} had escapes",
+        {"Handler pools", fmt::format("{} of {}; {} overflowed, and {} needed promotion",
                                       format_count(pools->most), format_bytes(pools->size),
                                       counted(pools->overflows, "request"), format_count(pools->escapes))});
   }

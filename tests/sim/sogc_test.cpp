@@ -48,6 +48,22 @@ TEST(Sogc, BacksUpOverflowInsideARequestAndPromotionBetween) {
   EXPECT_EQ(full.bytes_at_end, 131);
 }
 
+TEST(Sogc, MakesRoomForALargerPoolBetweenRequestsAndKeepsItIfLargeOnesRecur) {
+  testing::Script script;
+  script.hold(script.make(1000));
+  for (int request = 1; request <= 1000; ++request) {
+    script.begin_request();
+    script.litter(request % 100 == 0 ? 120 : 2, 50);
+    script.end_request();
+  }
+  script.add_deaths();
+  // A large request that overflows leaves no room for a pool of its size. The size shrinks before the second,
+  // and by then waits for longer than they are apart.
+  const Requests requests = script.run({.collector = "sogc", .heap_bytes = 11'000}).requests.value();
+  EXPECT_EQ(requests.pools->overflows, 2);
+  EXPECT_EQ(std::tuple(requests.inside.collections, requests.between.collections), std::tuple(0, 2));
+}
+
 TEST(Sogc, LosesAnObjectWithoutItsBarrier) {
   const Options options{.collector = "sogc", .heap_bytes = 5000, .tuning = {.barrier = Barrier::kNone}};
   EXPECT_EQ(simulate(ten_requests().opener(), options).outcome, Outcome::kVerifyFailed);

@@ -37,7 +37,8 @@ class Sogc final : public Collector {
     Address address = allocate_in_pool(object, request);
     if (address == kNoRoom) {
       address = allocate_set_up(object);
-      request.overflowed |= address != kNoRoom;
+      // With neither a pool nor room, it may yet get a pool after the collection.
+      request.overflowed |= request.tag != kSetUp || address != kNoRoom;
     }
     if (address != kNoRoom) request.allocated += object.size();
     return address;
@@ -61,6 +62,7 @@ class Sogc final : public Collector {
     const Request request = std::exchange(requests_[raw(thread)], {});
     --open_;
     use_.overflows += request.overflowed ? 1 : 0;
+    any_overflowed_ |= request.overflowed;
     if (request.tag != kSetUp) finished_.push_back(request.tag);
     learn_size(request.allocated);
   }
@@ -69,7 +71,8 @@ class Sogc final : public Collector {
     bool all_promoted = true;
     for (const std::uint32_t tag : finished_) all_promoted &= release(tag);
     finished_.clear();
-    return !all_promoted;
+    const bool overflowed = std::exchange(any_overflowed_, false);
+    return !all_promoted || (overflowed && needs_room_for_pool());
   }
 
   /// Dissolves the handler pools, so that it needs no more room than the live objects take.
@@ -144,46 +147,59 @@ class Sogc final : public Collector {
   }
 
   /// The size grows at once, and shrinks only when it has long been far too large, as after a first request
-  /// that loaded classes.
+  /// that loaded classes. It waits twice as long each time, so that it settles where large requests recur.
   void learn_size(Bytes allocated) {
-    constexpr std::uint64_t kWindow = 64;
     const auto with_margin = [](Bytes size) { return size + size / 8; };
     if (allocated > needed_) needed_ = with_margin(allocated);
     recent_ = std::max(recent_, allocated);
-    if (++ended_ % kWindow != 0) return;
-    if (recent_ < needed_ / 4) needed_ = with_margin(recent_);
-    recent_ = 0;
+    if (++ended_ < window_) return;
+    if (recent_ < needed_ / 4) {
+      needed_ = with_margin(recent_);
+      window_ *= 2;
+    }
+    recent_ = ended_ = 0;
   }
 
-  /// Unless the user chose: what requests need, but so that the pools leave the set-up
-  /// pool a fifth of the memory that was free.
+  /// The memory that was free, for each pool that may be in use at once.
+  [[nodiscard]] Bytes share() const { return (heap_.size() - *resident_) / std::min(most_open_, max_pools_); }
+
+  /// Unless the user chose: what requests need, but so that a fifth of each share is left to the set-up pool.
   [[nodiscard]] Bytes pool_size() const {
-    const Bytes share = (heap_.size() - *resident_) / 5 * 4 / std::min(most_open_, max_pools_);
-    return chosen_size_.value_or(std::min(needed_ == 0 ? kFirstPoolSize : needed_, share));
+    return chosen_size_.value_or(std::min(needed_ == 0 ? kFirstPoolSize : needed_, share() / 5 * 4));
   }
 
   void give_back(Pool& pool) {
     if (pool.size != 0) allocator_->free(pool.start, std::exchange(pool.size, 0));
   }
 
-  /// Gives `kSetUp` if no pool is to be had.
-  std::uint32_t acquire() {
+  /// Tries to make the last idle pool one of the right size.
+  bool prepare_pool() {
     const Bytes size = pool_size();
     if (std::exchange(use_.size, size) != size) {
       for (const std::uint32_t tag : idle_) give_back(pools_[tag - 1]);
     }
     if (idle_.empty()) {
-      if (pools_.size() == max_pools_) return kSetUp;
+      if (pools_.size() == max_pools_) return false;
       pools_.emplace_back();
       idle_.push_back(static_cast<std::uint32_t>(pools_.size()));
     }
+    Pool& pool = pools_[idle_.back() - 1];
+    if (pool.size != 0) return true;
+    pool.start = allocator_->allocate(size);
+    if (pool.start != kNoRoom) pool.size = size;
+    return pool.size != 0;
+  }
+
+  /// Whether only a collection would give the next request a pool. Without one, requests would fill the set-up
+  /// pool, and the collection would come in the middle of one.
+  bool needs_room_for_pool() {
+    return pool_size() != 0 && pool_size() <= share() && !prepare_pool() && !idle_.empty();
+  }
+
+  /// Gives `kSetUp` if no pool is to be had.
+  std::uint32_t acquire() {
+    if (!prepare_pool()) return kSetUp;
     const std::uint32_t tag = idle_.back();
-    Pool& pool = pools_[tag - 1];
-    if (pool.size == 0) {
-      pool.start = allocator_->allocate(size);
-      if (pool.start == kNoRoom) return kSetUp;
-      pool.size = size;
-    }
     idle_.pop_back();
     use_.most = std::max<std::uint64_t>(use_.most, pools_.size() - idle_.size());
     return tag;
@@ -245,7 +261,9 @@ class Sogc final : public Collector {
   std::optional<Bytes> resident_;  // In use at the first request, or after the last collection since.
   Bytes needed_ = 0;
   Bytes recent_ = 0;  // The largest request of this window.
-  std::uint64_t ended_ = 0;
+  std::uint64_t window_ = 64;
+  std::uint64_t ended_ = 0;  // In this window.
+  bool any_overflowed_ = false;  // Since the last allocation.
   std::uint32_t open_ = 0;
   std::uint32_t most_open_ = 0;
   PoolUse use_;
