@@ -66,7 +66,7 @@ test("costs come from a file, and flags override it", () => {
   near(model("--costs costs.json --gc mark-sweep --rho 2").productivity, 20 / 37);
   near(model("--costs costs.json --gc sogc --rho 2 --lambda 0.5 --cost sogc.allocate=6").productivity, 2 / 8);
   writeFileSync(file("rateless.json"), JSON.stringify({ version: 1, unit: "ns", ...costs }));
-  near(model("--costs rateless.json --gc semispace --rho 3 --lambda 0.05").productivity, 20 / 31);
+  near(model("--costs rateless.json --gc copy --rho 3 --lambda 0.05").productivity, 20 / 31);
   assert.match(run("model", "--costs", "rateless.json").stderr, /rateless\.json: its costs are in ns.*--lambda/);
 });
 
@@ -81,6 +81,36 @@ test("a trace gives the live size and the rate, phase by phase", () => {
   near(model("two.mop --duration 1ms --ghz 2").parameters.lambda, 100_002 / 2e6);
 });
 
+test("the simulator's counts of work, at the costs of Table 6.4, give the same productivity", () => {
+  writeFileSync(
+    file("nodes.mop"),
+    `class Node { Node next; static Node all }
+void handle() { node = NewInstance(Node) }
+void main() {
+  Loop(i, 0, 5000, 1) {
+    node = NewInstance(Node)
+    node.next = Node.all
+    Node.all = node
+  }
+  Loop(i, 0, 50000, 1) { event handle() }
+}`,
+  );
+  const simulate = (gc, rho) => json("sim", "nodes.mop", "--gc", gc, "--heap", `${rho}x`);
+  const productivity = (gc, rho, overhead) => {
+    const [first, second] = simulate(gc, rho).collections;
+    const nodes = second.after_objects - first.after_objects;
+    return (10 * nodes) / (10 * nodes + overhead(second, nodes));
+  };
+  const sweeping = (work, nodes) => 3 * work.objects_marked + work.objects_swept + nodes + work.objects_freed;
+  const copying = (work, nodes) => 2 * work.objects_copied + 2 * nodes;
+  for (const rho of [1.1, 1.5, 3])
+    near(productivity("mark-sweep", rho, sweeping), model(`--gc mark-sweep --rho ${rho}`).productivity, 1e-3);
+  near(productivity("semispace", 3, copying), model("--gc copy --rho 3 --cost copy.copy=4").productivity, 1e-3);
+  // The set-up pool is never looked at again, as with sogc.setup=0.
+  const { totals } = simulate("sogc", 1.1);
+  assert.deepEqual([totals.collection_count, totals.objects_marked, totals.objects_swept], [0, 0, 0]);
+});
+
 test("bad input is refused with its cause", () => {
   writeFileSync(file("typo.json"), '{"version": 1, "unit": "cycles", "sogc": {"set_up": 1}}');
   writeFileSync(file("part.json"), '{"version": 1, "unit": "ns", "sogc": {"setup": 1}}');
@@ -90,6 +120,7 @@ test("bad input is refused with its cause", () => {
     ["--rho 0.5", /from 1 to 1000/],
     ["--rho nan", /not a number/],
     ["--gc immix", /not one of mark-sweep, copy, sogc/],
+    ["--gc semispace", /is 'copy'.*double/],
     ["--cost mark=1", /no cost 'mark'; there are mark-sweep\.mark/],
     ["--cost sogc.setup=-1", /--cost: '-1' is not a number/],
     ["--heap 1g", /need a TRACE/],

@@ -41,7 +41,8 @@ double parse_between(std::string_view text, double least, double most) {
 }
 
 model::Collector parse_modelled_collector(const std::string& name) {
-  if (name == "semispace") return model::Collector::kCopy;  // As `sim` calls it.
+  if (name == "semispace")
+    fail("the model's copying collector is 'copy'. For two equal halves, double its cost copy.copy");
   for (const model::Collector collector : model::kCollectors) {
     if (model::kCollectorNames[raw(collector)] == name) return collector;
   }
