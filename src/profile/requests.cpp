@@ -7,7 +7,7 @@
 #include <map>
 #include <tuple>
 
-#include "heapwright/profile/sparse_heap.hpp"
+#include "heapwright/profile/escape_holders.hpp"
 
 namespace heapwright::profile {
 namespace {
@@ -77,6 +77,7 @@ class RequestPass {
       result_.escaped += escape.escaped;
       result_.live_at_end += escape.live_at_end;
     }
+    if (result_.live_at_end.objects > 0) find_escape_holders(heap_, source_.catalog(), result_);
     std::ranges::stable_sort(result_.escapes, std::greater{}, [](const Escape& escape) {
       return std::pair(escape.live_at_end.bytes, escape.escaped.bytes);
     });

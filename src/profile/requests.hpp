@@ -33,6 +33,16 @@ struct Escape {
   heap::Volume live_at_end;
   std::uint64_t requests = 0;
   std::vector<Exit> exits;  ///< By falling objects.
+  /// From a root to one of those that are live at the end, by way of the holder that keeps the most.
+  std::vector<std::string> kept_by;
+};
+
+/// What keeps escaped objects at the end: on the path to them, the last field of the application in an object
+/// that did not escape, or else the root.
+struct EscapeHolder {
+  std::string reference;
+  std::vector<std::string> kept_by;  ///< From a root to one of the objects.
+  heap::Volume live_at_end;
 };
 
 struct Handler {
@@ -59,7 +69,8 @@ struct Requests {
   std::uint64_t with_escapes = 0;
   heap::Volume escaped;
   heap::Volume live_at_end;
-  std::vector<Escape> escapes;  ///< By falling bytes live at the end, then escaped.
+  std::vector<Escape> escapes;        ///< By falling bytes live at the end, then escaped.
+  std::vector<EscapeHolder> holders;  ///< By falling bytes.
 
   /// The smallest pool that holds all that this share of the requests allocate.
   [[nodiscard]] Bytes pool_for(double share) const;

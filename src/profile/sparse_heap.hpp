@@ -33,6 +33,8 @@ class SparseHeap {
     std::uint64_t request = 0;
   };
 
+  using Objects = boost::unordered_flat_map<ObjectId, Object>;
+
   explicit SparseHeap(const trace::Source& source) : source_(source) { objects_[ObjectId::kNull]; }
 
   /// A reference to an object lasts until the next is added.
@@ -42,6 +44,9 @@ class SparseHeap {
   [[nodiscard]] Object* find(ObjectId id);
   /// Rejects the event if it is dead.
   Object& at(const trace::Event& event, ObjectId id);
+
+  /// The null one holds the static fields.
+  [[nodiscard]] const Objects& objects() const { return objects_; }
 
   /// Null if the holder is dead.
   [[nodiscard]] ObjectId load(Slot slot) const;
@@ -58,7 +63,7 @@ class SparseHeap {
 
  private:
   const trace::Source& source_;
-  boost::unordered_flat_map<ObjectId, Object> objects_;  // The null one holds the static fields.
+  Objects objects_;
 };
 
 }  // namespace heapwright::profile

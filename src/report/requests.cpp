@@ -57,8 +57,27 @@ std::string exit_text(const profile::Exit& exit) {
                      exit.method.empty() ? "" : ", in " + shortened(exit.method, kMaxName));
 }
 
-std::string exit_path(const profile::Exit& exit) {
-  return shortened(fmt::format("{}", fmt::join(exit.path, " > ")), 4 * kMaxName);
+std::string path_text(const std::vector<std::string>& path) {
+  return shortened(fmt::format("{}", fmt::join(path, " > ")), 4 * kMaxName);
+}
+
+/// Where the site has a whole path from the end of the trace, that says more.
+std::string exit_path(const profile::Escape& escape, const profile::Exit& exit) {
+  return escape.kept_by.empty() ? path_text(exit.path) : "";
+}
+
+std::string holders_text(const profile::Requests& requests, std::size_t limit) {
+  Table table({{"Kept to the end by", Align::kLeft}, {"Size"}, {"Objects"}});
+  for (std::size_t index = 0; index < std::min(requests.holders.size(), limit); ++index) {
+    const profile::EscapeHolder& holder = requests.holders[index];
+    table.add({shortened(holder.reference, kMaxName), format_bytes(holder.live_at_end.bytes),
+               format_count(holder.live_at_end.objects)});
+  }
+  return table.text();
+}
+
+std::string more_text(std::size_t count, std::size_t limit, std::string_view noun) {
+  return count <= limit ? "" : fmt::format("(and {}; --all lists them)\n", counted(count - limit, noun));
 }
 
 /// Empty unless it adds something to the site's own frame.
@@ -76,10 +95,12 @@ std::string escape_text(const profile::Escape& escape) {
   for (std::size_t index = 0; index < std::min(escape.exits.size(), kExitsShown); ++index) {
     const profile::Exit& exit = escape.exits[index];
     text += fmt::format("  {}\n", exit_text(exit));
-    if (!exit.path.empty()) text += fmt::format("    under {}\n", exit_path(exit));
+    if (const std::string path = exit_path(escape, exit); !path.empty())
+      text += fmt::format("    under {}\n", path);
   }
   if (escape.exits.size() > kExitsShown)
     text += fmt::format("  ({} more; --json lists them)\n", format_count(escape.exits.size() - kExitsShown));
+  if (!escape.kept_by.empty()) text += fmt::format("  kept by {}\n", path_text(escape.kept_by));
   return text;
 }
 
@@ -92,19 +113,25 @@ std::string escape_verdict(const profile::Requests& requests) {
   if (requests.with_escapes == 0)
     return "Nothing outlives its request, so SOGC would free every pool at once.";
   return fmt::format(
-      "{} of the requests let objects escape: {} of all that requests allocate, which SOGC would copy.",
+      "{} of the requests let objects escape: {} of all that requests allocate, which SOGC would copy. {}",
       format_share(requests.with_escapes, requests.sizes.size()),
-      format_share(requests.escaped.bytes, requests.allocated.bytes));
+      format_share(requests.escaped.bytes, requests.allocated.bytes),
+      requests.holders.empty() ? "None of it stays to the end."
+                               : fmt::format("{} stays to the end, and {} keeps the most.",
+                                             format_bytes(requests.live_at_end.bytes),
+                                             shortened(requests.holders.front().reference, kMaxName)));
 }
 
 Json escape_row(const profile::Escape& escape) {
   Json exits = Json::array();
   for (std::size_t index = 0; index < std::min(escape.exits.size(), kExitsShown); ++index)
-    exits.push_back({{"text", exit_text(escape.exits[index])}, {"path", exit_path(escape.exits[index])}});
+    exits.push_back(
+        {{"text", exit_text(escape.exits[index])}, {"path", exit_path(escape, escape.exits[index])}});
   return {{"name", shortened(escape.class_name, kMaxName)},
           {"place", escape.frame.method.empty() ? "the VM" : code_place(escape.frame)},
           {"caller", application_place(escape)},
           {"exits", std::move(exits)},
+          {"kept_by", path_text(escape.kept_by)},
           {"requests", escape.requests},
           {"bytes", escape.escaped.bytes},
           {"live_bytes", escape.live_at_end.bytes}};
@@ -132,24 +159,26 @@ Json escape_json(const profile::Escape& escape) {
       {"events", escape.requests},
       {"live_objects_at_end", escape.live_at_end.objects},
       {"live_bytes_at_end", escape.live_at_end.bytes},
+      {"kept_by", escape.kept_by},
       {"exits", std::move(exits)}};
 }
 
 }  // namespace
 
-std::string requests_text(const profile::Requests& requests, double share, std::size_t site_limit) {
+std::string requests_text(const profile::Requests& requests, double share, std::size_t limit) {
   Table facts = Table::of_facts();
   for (const auto& [label, value] : request_facts(requests)) facts.add({label, value});
   if (requests.sizes.empty())
     return facts.text() + "\nNo request that counts began and ended in the trace.\n";
   std::string text = fmt::format("{}\n{}\n{}\n{}\n", facts.text(), request_sizes(requests),
                                  pool_advice(requests, share), escape_verdict(requests));
-  for (std::size_t index = 0; index < std::min(requests.escapes.size(), site_limit); ++index) {
+  if (!requests.holders.empty())
+    text += '\n' + holders_text(requests, limit) + more_text(requests.holders.size(), limit, "other holder");
+  for (std::size_t index = 0; index < std::min(requests.escapes.size(), limit); ++index)
     text += '\n' + escape_text(requests.escapes[index]);
-  }
-  if (requests.escapes.size() <= site_limit) return text;
-  return text +
-         fmt::format("\n({} more; --all lists them)\n", format_count(requests.escapes.size() - site_limit));
+  return requests.escapes.size() <= limit
+             ? text
+             : text + '\n' + more_text(requests.escapes.size(), limit, "other site");
 }
 
 std::string requests_json(const profile::Requests& requests, double share) {
@@ -165,6 +194,13 @@ std::string requests_json(const profile::Requests& requests, double share) {
   }
   Json escapes = Json::array();
   for (const profile::Escape& escape : requests.escapes) escapes.push_back(escape_json(escape));
+  Json holders = Json::array();
+  for (const profile::EscapeHolder& holder : requests.holders) {
+    holders.push_back({{"reference", holder.reference},
+                       {"kept_by", holder.kept_by},
+                       {"objects", holder.live_at_end.objects},
+                       {"bytes", holder.live_at_end.bytes}});
+  }
   const auto count = static_cast<double>(std::max<std::size_t>(requests.sizes.size(), 1));
   return json_document({{"events", requests.sizes.size()},
                         {"skipped_events", requests.skipped},
@@ -186,6 +222,7 @@ std::string requests_json(const profile::Requests& requests, double share) {
                         {"escaped_bytes", requests.escaped.bytes},
                         {"escaped_live_objects_at_end", requests.live_at_end.objects},
                         {"escaped_live_bytes_at_end", requests.live_at_end.bytes},
+                        {"holders", std::move(holders)},
                         {"escapes", std::move(escapes)}});
 }
 
@@ -197,7 +234,17 @@ Chapter requests_chapter(const profile::Requests& requests) {
   Json escapes = Json::array();
   for (std::size_t index = 0; index < std::min(requests.escapes.size(), kSitesShown); ++index)
     escapes.push_back(escape_row(requests.escapes[index]));
+  constexpr std::size_t kHoldersShown = 10;
+  Json holders = Json::array();
+  for (std::size_t index = 0; index < std::min(requests.holders.size(), kHoldersShown); ++index) {
+    const profile::EscapeHolder& holder = requests.holders[index];
+    holders.push_back({{"name", shortened(holder.reference, kMaxName)},
+                       {"kept_by", path_text(holder.kept_by)},
+                       {"objects", holder.live_at_end.objects},
+                       {"bytes", holder.live_at_end.bytes}});
+  }
   const Json json{{"facts", std::move(facts)},
+                  {"holders", std::move(holders)},
                   {"advice", pool_advice(requests, kUsualPoolShare)},
                   {"sites", requests.escapes.size()},
                   {"escapes", std::move(escapes)}};

@@ -49,7 +49,11 @@ void main() {
   assert.deepEqual([exit.place, exit.path, others], ["Entry[] element", ["static Cache.shared", "Cache.entries"], []]);
   assert.match(exit.method, /handle$/);
   assert.equal(json("events", "p.mop", "--skip", "55").escaped_objects, 10);
-  assert.match(run("events", "p.mop").stdout, /10 through a store to Entry\[\] element.*\n +under static Cache\.shared > /);
+  assert.match(run("events", "p.mop").stdout, /10 through a store to Entry\[\] element.*\n +kept by Cache\.shared > /);
+  // Four entries stay, those of requests 70 to 100.
+  assert.deepEqual(found.holders, [
+    { reference: "Cache.entries", kept_by: ["Cache.shared", "Cache.entries[]"], objects: 8, bytes: 4 * 32 + 8 * 340 },
+  ]);
 });
 
 test("a trace without requests is refused, with the remedy", () => {
@@ -102,6 +106,9 @@ test("the leak of a real HTTP server is found", async () => {
   assert.ok(leak.objects + found.unfinished_events >= 25 && leak.objects <= 25, `${leak.objects} escaped`);
   assert.equal(leak.live_objects_at_end, leak.objects);
   assert.match(JSON.stringify(leak.exits), /"method":"java\.util\.concurrent\.ConcurrentHashMap\.\w+","path":\["static Shop\.VISITS"/);
+  assert.equal(leak.kept_by[0], "Shop.VISITS");
+  // Each visit comes with its key and its node, wherever the map has moved them.
+  assert.ok(found.holders.find((it) => it.reference === "Shop.VISITS").objects >= 3 * leak.objects);
   assert.equal(json("sim", "shop.hwt", "--gc", "sogc", "--heap", "1.2x", "--verify").verified, true);
   const { trace, parameters } = json("model", "shop.hwt");
   const rates = trace.phases.map((it) => it.lambda * it.share);

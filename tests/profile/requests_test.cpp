@@ -45,6 +45,9 @@ TEST(Requests, HaveTheSizesAndEscapesThatDeathsGive) {
     ASSERT_GT(escaped.objects, 50);
     EXPECT_THAT(requests.sizes, ::testing::ElementsAreArray(sizes));
     EXPECT_EQ(requests.escaped, escaped) << "seed " << seed;
+    heap::Volume held;
+    for (const EscapeHolder& holder : requests.holders) held += holder.live_at_end;
+    EXPECT_EQ(held, requests.live_at_end) << "seed " << seed;
   }
 }
 

@@ -37,7 +37,8 @@ TEST(Sogc, FreesAPoolAtNoCostAndPromotesWhatEscapes) {
 
 TEST(Sogc, BacksUpOverflowInsideARequestAndPromotionBetween) {
   const testing::Script script = ten_requests();
-  // Each request puts 100 bytes in the set-up pool, which has room for 800.
+  // Each request needs 100 bytes more than its pool, and so all overflow. The set-up pool takes 800 of those.
+  // The ninth finds it full, and gets a new pool from the collection, but it has overflowed all the same.
   const Result small = script.run({.collector = "sogc", .heap_bytes = 1200, .tuning = {.pool_size = 300}});
   EXPECT_EQ(small.requests->pools->overflows, 10);
   EXPECT_EQ(small.collections.at(0).after_objects, 1 + 8 * 8 + 6);

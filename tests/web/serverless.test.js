@@ -25,7 +25,8 @@ test("with a trace it also charts that, and fits a phone", () =>
 test("the report of a trace with requests shows what leaks, and how", () =>
   withReport([SERVERLESS, ...SMALL, "--set", "leak=10", "--skip", "100"], {}, async (page, stderr) => {
     assert.match(stderr, /10% of the requests let objects escape/);
-    const [[story, ...figures], ...others] = await rows(page, "requests");
-    assert.match(story, /^Receipt.*90 through a store to Worker\.receipts.*under static Function\.workers/);
+    const [holder, [story, ...figures], ...others] = await rows(page, "requests");
+    assert.match(story, /^Receipt.*90 through a store to Worker\.receipts.*kept by Function\.workers/);
+    assert.match(holder.join(), /^Worker\.receipts.*,90,/);
     assert.deepEqual([figures[0], others], ["90", []]);
   }));

@@ -1,9 +1,10 @@
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <cstdint>
 #include <memory>
 
 #include "commands.hpp"
+#include "heapwright/base/text.hpp"
 #include "heapwright/report/requests.hpp"
 #include "input.hpp"
 #include "sim_flags.hpp"
@@ -29,14 +30,14 @@ int print_events(const EventsOptions& options) {
          is_mop_program(options.trace.path) ? "Call a handler as in: event handle(i)"
                                             : "Record with --event-method pkg.Class.method");
   }
-  const std::size_t shown = options.all ? requests->escapes.size() : kEscapesShown;
+  const std::size_t shown = options.all ? SIZE_MAX : kEscapesShown;
   fmt::print("{}", options.json ? report::requests_json(*requests, options.share)
                                 : report::requests_text(*requests, options.share, shown));
   print_caveats(requests->ending);
   if (!options.json && !requests->sizes.empty()) {
-    fmt::print(stderr,
-               "Next, with the same trace: heapwright sim TRACE --gc sogc --heap 1.5x --pool-size {}\n",
-               std::max<Bytes>(requests->pool_for(options.share), 1));
+    if (options.skip == 0 && requests->with_escapes > 0 && !is_mop_program(options.trace.path))
+      fmt::print(stderr, "The first requests also load classes and fill caches: --skip N leaves them out.\n");
+    fmt::print(stderr, "Next: heapwright sim {} --gc sogc --heap 1.5x\n", printable(options.trace.path));
   }
   return kDone;
 }
@@ -58,7 +59,7 @@ Action events(Command& command) {
   command.parsed(
       "--skip", "N", [&skip = options->skip](const std::string& text) { skip = parse_count(text); },
       "Leave out the first requests, which load classes and fill caches");
-  command.flag("--all", options->all, "List every site of escapes, not only the largest");
+  command.flag("--all", options->all, "List every holder and site of escapes, not only the largest");
   command.flag("--json", options->json, "Print one JSON document, with every site");
   return [options] { return print_events(*options); };
 }

@@ -190,8 +190,8 @@ class Sogc final : public Collector {
     return pool.size != 0;
   }
 
-  /// Whether only a collection would give the next request a pool. Without one, requests would fill the set-up
-  /// pool, and the collection would come in the middle of one.
+  /// Whether only a collection would give the next request a pool. Without one, requests would fill the
+  /// set-up pool, and the collection would come in the middle of one.
   bool needs_room_for_pool() {
     return pool_size() != 0 && pool_size() <= share() && !prepare_pool() && !idle_.empty();
   }
@@ -262,7 +262,7 @@ class Sogc final : public Collector {
   Bytes needed_ = 0;
   Bytes recent_ = 0;  // The largest request of this window.
   std::uint64_t window_ = 64;
-  std::uint64_t ended_ = 0;  // In this window.
+  std::uint64_t ended_ = 0;      // In this window.
   bool any_overflowed_ = false;  // Since the last allocation.
   std::uint32_t open_ = 0;
   std::uint32_t most_open_ = 0;
