@@ -49,7 +49,9 @@ void main() {
   assert.deepEqual([exit.place, exit.path, others], ["Entry[] element", ["static Cache.shared", "Cache.entries"], []]);
   assert.match(exit.method, /handle$/);
   assert.equal(json("events", "p.mop", "--skip", "55").escaped_objects, 10);
-  assert.match(run("events", "p.mop").stdout, /10 through a store to Entry\[\] element.*\n +kept by Cache\.shared > /);
+  const { stdout, stderr } = run("events", "p.mop");
+  assert.match(stderr, /^Next, .*: heapwright sim p\.mop --gc sogc/m);
+  assert.match(stdout, /10 through a store to Entry\[\] element.*\n +kept by Cache\.shared > /);
   // Four entries stay, those of requests 70 to 100.
   assert.deepEqual(found.holders, [
     { reference: "Cache.entries", kept_by: ["Cache.shared", "Cache.entries[]"], objects: 8, bytes: 4 * 32 + 8 * 340 },

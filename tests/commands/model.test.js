@@ -79,6 +79,8 @@ test("a trace gives the live size and the rate, phase by phase", () => {
   near(result.rho, 1.5, 1e-3);
   near(result.productivity, 2 / (27 / 20 + 9 / 5), 3e-3);
   near(model("two.mop --duration 1ms --ghz 2").parameters.lambda, 100_002 / 2e6);
+  const [, next] = /^Next, .*: heapwright (sweep two\.mop .*)/m.exec(run("model", "two.mop").stderr);
+  assert.equal(run(...next.split(" ")).status, 0);
 });
 
 test("the simulator's counts of work, at the costs of Table 6.4, give the same productivity", () => {

@@ -34,11 +34,8 @@ int print_events(const EventsOptions& options) {
   fmt::print("{}", options.json ? report::requests_json(*requests, options.share)
                                 : report::requests_text(*requests, options.share, shown));
   print_caveats(requests->ending);
-  if (!options.json && !requests->sizes.empty()) {
-    if (options.skip == 0 && requests->with_escapes > 0 && !is_mop_program(options.trace.path))
-      fmt::print(stderr, "The first requests also load classes and fill caches: --skip N leaves them out.\n");
-    fmt::print(stderr, "Next: heapwright sim {} --gc sogc --heap 1.5x\n", printable(options.trace.path));
-  }
+  if (!options.json && options.skip == 0 && requests->with_escapes > 0 && !is_mop_program(options.trace.path))
+    fmt::print(stderr, "The first requests also load classes and fill caches: --skip N leaves them out.\n");
   return kDone;
 }
 
@@ -48,6 +45,7 @@ Action events(Command& command) {
   auto options = std::make_shared<EventsOptions>();
   command.describe("Show what each request allocates, and what outlives it",
                    "heapwright events server.hwt --skip 100");
+  command.leads_to("sim {TRACE} --gc sogc --heap 1.5x", "to see what SOGC would do with it");
   options->trace.add_to(command);
   command.parsed(
       "--share", "PERCENT",

@@ -124,7 +124,6 @@ int print_model(ModelOptions options) {
         stderr,
         "Warning: recording slows a program, so λ is too low. Give the plain run's time as --duration.\n");
   if (html) fmt::print(stderr, "Report: {}\n", options.html);
-  if (!html && !options.json) fmt::print(stderr, "Next: add -o model.html to draw the curves\n");
   return kDone;
 }
 
@@ -179,7 +178,15 @@ Action evaluate_model(Command& command) {
   to.trace.mop.add_to(command);
   command.optional("-o,--output", "FILE", to.html, "Also write a page with the figures");
   command.flag("--json", to.json, "Print one JSON document");
-  return [options] { return print_model(*options); };
+  return [options, &command] {
+    if (options->trace.path.empty()) {
+      command.leads_to("model TRACE -o model.html", "to draw the curves for a program of yours");
+    } else {
+      command.leads_to("sweep {TRACE} --gc mark-sweep,semispace,sogc --heap 1.1x..4x",
+                       "to check the formula by simulation");
+    }
+    return print_model(*options);
+  };
 }
 
 }  // namespace heapwright::cli
