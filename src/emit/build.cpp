@@ -146,8 +146,9 @@ Invocation invocation_of(const Build& build, const Runtime& runtime,
 
 bool ran_out_of_memory(const Outcome& outcome) {
   if (outcome.succeeded() || outcome.timed_out) return false;
-  for (const char* words :
-       {"out of memory", "Out of memory", "OutOfMemory", "MemoryError", "cannot allocate memory"}) {
+  // Not "OutOfMemory" alone, which is also in the JVM's refusal of a misspelt flag.
+  for (const char* words : {"out of memory", "Out of memory", "java.lang.OutOfMemoryError",
+                            "OutOfMemoryException", "\nMemoryError", "cannot allocate memory"}) {
     if (outcome.err.find(words) != std::string::npos || outcome.out.find(words) != std::string::npos)
       return true;
   }

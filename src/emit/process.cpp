@@ -64,7 +64,8 @@ struct Capture : Pipe {
     const ssize_t count = read(reader->descriptor(), buffer.data(), buffer.size());
     if (count <= 0) return reader.reset();
     text.append(buffer.data(), static_cast<std::size_t>(count));
-    if (text.size() > limit) text.erase(limit / 4, text.size() - limit / 2);
+    if (text.size() > limit)
+      text.replace(limit / 4, text.size() - limit / 2, "\n[heapwright: output is left out here]\n");
   }
 
   std::string text;

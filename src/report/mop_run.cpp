@@ -38,6 +38,12 @@ std::string comparison_text(const MopRun& run) {
   table.add({"Bytes", format_count(bytes.measured), model});
 
   std::string text = table.text() + '\n';
+  if (bytes.measured > bytes.model_most) {
+    text += bytes.allowance
+                ? fmt::format("Threads, latches and the runtime itself may add {} bytes.\n",
+                              format_count(*bytes.allowance))
+                : "This heap also holds compiled code and boxed numbers, so its bytes have no upper bound.\n";
+  }
   if (differences.empty())
     return text + "No difference from the interpreter, or from the runtime's layout model.\n";
   text += counted(differences.size(), "difference") + ":\n";

@@ -3,6 +3,8 @@
 #include <memory>
 
 #include "commands.hpp"
+#include "heapwright/base/error.hpp"
+#include "heapwright/base/file.hpp"
 #include "heapwright/base/text.hpp"
 #include "heapwright/emit/language.hpp"
 #include "heapwright/emit/writing/text.hpp"
@@ -19,10 +21,28 @@ struct MopEmitOptions {
   emit::Options emitting;
 };
 
+/// Names such as main.py and package.json are common, so `-o .` could destroy someone's work.
+void refuse_to_replace_foreign_files(const emit::Emitted& emitted, const std::filesystem::path& folder) {
+  const auto text_there = [&](const emit::SourceFile& file) -> std::optional<std::string> {
+    std::error_code missing;
+    if (!std::filesystem::is_regular_file(folder / file.path, missing)) return std::nullopt;
+    return read_file(folder / file.path);
+  };
+  // Every `Plan::banner` is the same up to its comma.
+  const emit::SourceFile& main = emitted.files.front();
+  if (text_there(main).value_or("").starts_with(main.text.substr(0, main.text.find(',')))) return;
+  for (const emit::SourceFile& file : emitted.files) {
+    if (text_there(file).value_or(file.text) == file.text) continue;
+    fail("{}: this file would be replaced, and mop emit did not write it. Choose another folder",
+         printable((folder / file.path).string()));
+  }
+}
+
 int emit_files(const MopEmitOptions& options) {
   const emit::Language& language = emit::find_language(options.language);
   const emit::Emitted emitted =
       emit::emit_program(options.mop.load(options.file), language.name, options.emitting);
+  refuse_to_replace_foreign_files(emitted, options.folder);
   emit::write_files(emitted, options.folder);
   std::string instructions;
   emit::append_indented(instructions, emitted.instructions, "  ");

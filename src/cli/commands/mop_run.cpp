@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <memory>
 
 #include "commands.hpp"
@@ -96,10 +95,6 @@ int run_on_runtime(const MopRunOptions& options) {
   fmt::print(stderr, "{}", said);
   fmt::print("{}", options.json ? report::mop_run_json(program, run) : report::mop_run_text(run));
   if (!run.outcome.succeeded()) return kOutOfMemory;
-  if (!options.json && !run.census) {
-    std::fflush(stdout);
-    fmt::print(stderr, "\nAdd --census to check that it makes the same objects as the interpreter.\n");
-  }
   return run.census && !run.census->differences.empty() ? kCheckFailed : kDone;
 }
 
@@ -111,6 +106,8 @@ Action mop_run(Command& command) {
   for (const emit::Runtime& runtime : emit::runtimes()) names.push_back(runtime.name);
   command.describe("Build a MOP program for a real runtime, and run it",
                    "heapwright mop run workloads/tree.mop --runtime java-g1 --census -- -Xmx256m");
+  command.leads_to("bench {PROGRAM} --runtime {--runtime} -o study",
+                   "to measure it in heaps of several sizes");
   command.required("PROGRAM", "FILE", options->file, "The MOP program");
   command.required("--runtime", "NAME", options->runtime, fmt::format("One of {}", fmt::join(names, ", ")));
   command.flag("--census", options->emitting.census,
