@@ -44,6 +44,7 @@ set(HEAPWRIGHT_LAYERS
     lift
     sim
     sweep
+    dist
     gclog
     bench
     record

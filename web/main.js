@@ -1,6 +1,7 @@
 import * as advice from "./advice/index.js";
 import * as bench from "./bench/index.js";
 import * as curves from "./curves/index.js";
+import * as dist from "./dist/index.js";
 import { element } from "./dom.js";
 import * as gclog from "./gclog/index.js";
 import * as model from "./model/index.js";
@@ -34,6 +35,7 @@ const sections = [
   ...requests.sections,
   ...ofTrace(heapNeeded),
   ...curves.sections,
+  ...dist.sections,
   ...ofTrace(collectors, trace),
 ];
 

@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "heapwright/base/error.hpp"
+#include "heapwright/base/quantity.hpp"
 
 namespace heapwright {
 namespace {
@@ -15,16 +16,13 @@ namespace {
 constexpr double kLargestSize = 0x1p50;
 constexpr double kLongestMilliseconds = 1e12;
 
-struct Quantity {
-  double number = 0;
-  std::string unit;  // Lower case.
-};
-
 [[noreturn]] void reject(std::string_view text, std::string_view expected) {
   fail("'{}' is not {}", text, expected);
 }
 
-Quantity split(std::string_view text, std::string_view expected) {
+}  // namespace
+
+Quantity parse_quantity(std::string_view text, std::string_view expected) {
   std::string plain(text.substr(std::min(text.find_first_not_of(" \t"), text.size())));
   if (const auto comma = plain.find(','); comma != std::string::npos) {
     const auto end = std::min(plain.find_first_not_of("0123456789", comma + 1), plain.size());
@@ -43,8 +41,6 @@ Quantity split(std::string_view text, std::string_view expected) {
   return quantity;
 }
 
-}  // namespace
-
 Bytes Size::resolve(Bytes base) const {
   if (!relative()) return bytes;
   const double product = std::ceil(multiple * static_cast<double>(base));
@@ -54,7 +50,7 @@ Bytes Size::resolve(Bytes base) const {
 
 Size parse_size(std::string_view text) {
   constexpr std::string_view kExpected = "a size: write it as 4096, 512k, 64m, 1.5g or 2.5x";
-  const auto [number, unit] = split(text, kExpected);
+  const auto [number, unit] = parse_quantity(text, kExpected);
   if (unit == "x" && number > 0) return {.multiple = number};
 
   double bytes = number;
@@ -94,7 +90,7 @@ std::chrono::milliseconds parse_duration(std::string_view text) {
   constexpr std::string_view kExpected = "a time: write it as 500ms, 30s, 5m or 1.5h";
   constexpr std::array<std::pair<std::string_view, double>, 6> kUnits{
       {{"ms", 1}, {"", 1e3}, {"s", 1e3}, {"m", 60e3}, {"min", 60e3}, {"h", 3600e3}}};
-  const Quantity time = split(text, kExpected);
+  const Quantity time = parse_quantity(text, kExpected);
   for (const auto& [unit, scale] : kUnits) {
     if (unit == time.unit && time.number * scale <= kLongestMilliseconds) {
       return std::chrono::milliseconds(static_cast<std::int64_t>(std::ceil(time.number * scale)));

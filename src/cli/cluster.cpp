@@ -87,6 +87,12 @@ sweep::Resources Cluster::resources() {
   return resources;
 }
 
+std::optional<dist::Peers> Cluster::peers() {
+  if (transport_ == nullptr) return std::nullopt;
+  return dist::Peers{static_cast<dist::NodeId>(place_.rank), transport_->send, transport_->receive,
+                     transport_->drain, resources().ranks.exchange};
+}
+
 Cluster& cluster() {
   static Cluster only;
   return only;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "heapwright/dist/process.hpp"
 #include "heapwright/sweep/execute.hpp"
 #include "mpi/transport.hpp"
 
@@ -11,7 +12,7 @@ namespace heapwright::cli {
 
 /// This process's part in a job that `mpirun` started. Until it joins one, it is a job of one rank.
 ///
-/// Ranks meet only in exchanges, in which all take part. A rank that fails brings its error to the next one
+/// Ranks meet in exchanges, in which all take part. A rank that fails brings its error to the next one
 /// in place of its data. So every rank learns of it, none is left waiting, and it is printed once.
 class Cluster {
  public:
@@ -26,6 +27,8 @@ class Cluster {
   [[nodiscard]] bool leads() const { return place_.rank == 0; }
   /// Its share of this machine, and its way to the other ranks.
   sweep::Resources resources();
+  /// Its way to send messages to single ranks, if there are others.
+  std::optional<dist::Peers> peers();
 
  private:
   std::vector<std::string> exchange(char kind, const std::string& part);

@@ -16,6 +16,7 @@ Action check_budgets(Command& command);
 Action compare_studies(Command& command);
 Action convert(Command& command);
 Action diff(Command& command);
+Action distribute(Command& command);
 Action evaluate_model(Command& command);
 Action events(Command& command);
 Action generate(Command& command);
@@ -64,6 +65,7 @@ inline constexpr std::array kCommands{
     CommandEntry{"sweep", sweep_grid},
     CommandEntry{"minheap", minheap},
     CommandEntry{"model", evaluate_model},
+    CommandEntry{"dist", distribute},
     CommandEntry{"mop check", mop_check},
     CommandEntry{"mop fmt", mop_fmt},
     CommandEntry{"mop random", mop_random},

@@ -27,7 +27,7 @@ struct Subcommand {
 };
 
 bool spreads_over_ranks(std::string_view command) {
-  return command == "sweep" || command == "minheap" || command == "bench";
+  return command == "sweep" || command == "minheap" || command == "bench" || command == "dist";
 }
 
 /// Where the command of this full name goes, and its name there.

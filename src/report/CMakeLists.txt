@@ -1,4 +1,4 @@
-heapwright_layer(report USES heap mop emit lift sim sweep gclog bench hotspot profile model PUBLIC nlohmann_json::nlohmann_json)
+heapwright_layer(report USES heap mop emit lift sim sweep dist gclog bench hotspot profile model PUBLIC nlohmann_json::nlohmann_json)
 
 find_program(NODE node REQUIRED)
 file(GLOB_RECURSE page_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web/*)

@@ -3,6 +3,8 @@
 #include <mpi.h>
 
 #include <chrono>
+#include <cstdint>
+#include <list>
 #include <numeric>
 #include <thread>
 
@@ -56,8 +58,69 @@ void stop() {
   MPI_Finalize();
 }
 
+/// The messages between pairs of ranks, since the last `drain`.
+struct Mail {
+  struct Letter {
+    std::string bytes;
+    MPI_Request request = MPI_REQUEST_NULL;
+  };
+
+  std::list<Letter> leaving;  // MPI may still read these.
+  std::vector<std::uint64_t> sent = std::vector<std::uint64_t>(place().count);
+  std::uint64_t received = 0;
+};
+
+Mail& mail() {
+  static Mail only;
+  return only;
+}
+
+bool is_done(MPI_Request& request) {
+  int done = 0;
+  MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+  return done != 0;
+}
+
+void forget_what_has_left() {
+  auto& leaving = mail().leaving;
+  while (!leaving.empty() && is_done(leaving.front().request)) leaving.pop_front();
+}
+
+void send(std::size_t rank, std::string bytes) {
+  Mail::Letter& letter = mail().leaving.emplace_back(Mail::Letter{std::move(bytes)});
+  MPI_Isend(letter.bytes.data(), static_cast<int>(letter.bytes.size()), MPI_BYTE, static_cast<int>(rank), 0,
+            MPI_COMM_WORLD, &letter.request);
+  ++mail().sent[rank];
+  forget_what_has_left();
+}
+
+bool receive(std::string& bytes) {
+  int found = 0;
+  MPI_Status status;
+  MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &found, &status);
+  if (found == 0) return false;
+  int size = 0;
+  MPI_Get_count(&status, MPI_BYTE, &size);
+  bytes.resize(size);
+  MPI_Recv(bytes.data(), size, MPI_BYTE, status.MPI_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  ++mail().received;
+  return true;
+}
+
+void drain() {
+  std::uint64_t addressed = 0;
+  MPI_Request counting = MPI_REQUEST_NULL;
+  MPI_Ireduce_scatter_block(mail().sent.data(), &addressed, 1, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD,
+                            &counting);
+  for (std::string unwanted; !is_done(counting) || mail().received < addressed || !mail().leaving.empty();) {
+    if (!receive(unwanted)) std::this_thread::sleep_for(std::chrono::microseconds(100));
+    forget_what_has_left();
+  }
+  mail() = {};
+}
+
 }  // namespace
 
-extern "C" const Transport heapwright_transport{start, exchange, stop};
+extern "C" const Transport heapwright_transport{start, exchange, stop, send, receive, drain};
 
 }  // namespace heapwright::cli

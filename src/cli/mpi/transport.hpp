@@ -18,6 +18,13 @@ struct Transport {
   /// Every rank calls it with its own part, and gets all the parts in the order of the ranks.
   std::vector<std::string> (*exchange)(const std::string& part);
   void (*stop)();
+
+  /// To one rank, without waiting for it.
+  void (*send)(std::size_t rank, std::string bytes);
+  /// Gives false if nothing has arrived.
+  bool (*receive)(std::string& bytes);
+  /// Every rank calls it after its last `send`. It discards what has not been received.
+  void (*drain)();
 };
 
 }  // namespace heapwright::cli

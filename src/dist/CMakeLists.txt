@@ -1,0 +1,1 @@
+heapwright_layer(dist USES heap sim)
