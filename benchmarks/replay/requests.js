@@ -1,8 +1,8 @@
-// What SOGC would do with a real HTTP server, and how quickly requests are analysed.
+// What SOGC would do with a real HTTP server.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
-import { fastest, HEAPWRIGHT, info, json, millions, run, scratch, seconds, table } from "../harness.js";
+import { HEAPWRIGHT, json, run, scratch, table } from "../harness.js";
 
 const REQUESTS = 2000;
 const CLIENTS = 4;
@@ -33,20 +33,9 @@ async function recordShop(method, trace) {
   }
 }
 
-/**
- * @param {number} part
- * @param {number} whole
- */
-const percent = (part, whole) => `${((100 * part) / whole).toFixed(1)}%`;
-
 run(["javac", "-J-Xmx256m", "-d", scratch("classes"), "examples/server/Shop.java"]);
 const collectors = ["sogc", "mark-compact", "generational"];
-const row = table("A real server", [
-  "Marked method",
-  "Allocated in requests",
-  "Of that, escapes",
-  ...collectors.map((name) => `\`${name}\``),
-]);
+const row = table("A real server", ["Marked method", "Escapes", ...collectors.map((name) => `\`${name}\``)]);
 for (const method of ["Shop.handle", "sun.net.httpserver.ServerImpl$Exchange.run"]) {
   const trace = scratch("shop.hwt");
   await recordShop(method, trace);
@@ -55,19 +44,5 @@ for (const method of ["Shop.handle", "sun.net.httpserver.ServerImpl$Exchange.run
     const { requests } = json([HEAPWRIGHT, "sim", trace, "--gc", name, "--heap", "1.5x"]);
     return `${requests.paused} paused, ${(requests.inside.gc_ms + requests.between.gc_ms).toFixed(0)} ms`;
   });
-  row([
-    `\`${method}\``,
-    percent(found.event_bytes, found.event_bytes + found.between_bytes),
-    percent(found.escaped_bytes, found.event_bytes),
-    ...costs,
-  ]);
+  row([`\`${method}\``, `${((100 * found.escaped_bytes) / found.event_bytes).toFixed(1)}%`, ...costs]);
 }
-
-const trace = scratch("serverless.hwt");
-run([HEAPWRIGHT, "convert", "workloads/serverless.mop", trace, "--set", "leak=10"]);
-const commands = ["events", "model", "sim --gc sogc --heap 1.5x", "sim --gc generational --heap 1.5x"];
-const timeRow = table(`Analysing ${millions(info(trace).objects)} objects`, ["Command", "Time"]);
-fastest(
-  commands.map((command) => [HEAPWRIGHT, ...command.split(" "), trace]),
-  2,
-).forEach((time, index) => timeRow([`\`${commands[index]}\``, seconds(time)]));
