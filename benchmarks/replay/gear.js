@@ -1,7 +1,6 @@
-// GEAR's study, which takes about an hour. It resumes from the folder that GEAR names, and only prints the tables
-// once that is complete. FLAGS adds to bench's own, as in FLAGS="--runs 3".
-import { execFileSync } from "node:child_process";
-import { HEAPWRIGHT, json, megabytes, seconds, table } from "../harness.js";
+// GEAR's study, which takes about an hour. ../studies.js says how to run it in parts.
+import { megabytes, seconds, table } from "../harness.js";
+import { study } from "../studies.js";
 
 /**
  * @typedef {{ topic: string, text: string, runtime: string, value: number | null, interval: number[] | null,
@@ -11,8 +10,6 @@ import { HEAPWRIGHT, json, megabytes, seconds, table } from "../harness.js";
  *   outcome: string, runs: number, runs_finished: number, wall_s: number }} Result
  */
 
-const FOLDER = process.env.GEAR ?? "build/bench/gear";
-const FLAGS = process.env.FLAGS?.split(" ").filter(Boolean) ?? [];
 /** @type {Record<string, string>} */
 const VERDICTS = {
   holds: "**holds**",
@@ -82,7 +79,7 @@ function printClaims(claims) {
 
 /** @param {Result[]} results */
 function printFailures(results) {
-  const failures = results.filter(({ outcome }) => outcome !== "ok");
+  const failures = results.filter(({ outcome }) => outcome !== "ok" && outcome !== "not-run");
   if (failures.length === 0) return;
   const row = table("Cells that did not finish", ["Workload", "Runtime", "Size", "Threads", "Heap", "Outcome", "Runs finished"]);
   for (const { workload, series, size, threads, heap_bytes: heap, outcome, runs, runs_finished: finished } of failures) {
@@ -90,11 +87,7 @@ function printFailures(results) {
   }
 }
 
-execFileSync(HEAPWRIGHT, ["bench", "workloads/gear.toml", "-o", FOLDER, ...FLAGS], { stdio: ["ignore", "ignore", "inherit"] });
-const study = json([HEAPWRIGHT, "bench", FOLDER]);
-if (study.complete) {
-  printTimes(study.results);
-  printClaims(study.claims);
-  printFailures(study.results);
-}
-for (const caveat of study.caveats) console.error(caveat);
+const { results, claims } = study("gear", "workloads/gear.toml");
+printTimes(results);
+printClaims(claims);
+printFailures(results);

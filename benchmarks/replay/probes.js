@@ -1,40 +1,62 @@
-// What `bench` costs a run, whether its pauses add up to the runtimes' own counters, and whether a runtime
-// differs from itself. ROUNDS and RUNTIMES narrow it.
+// What `bench` costs a run, whether a runtime differs from itself, and whether the pauses add up to the runtimes' own
+// counters. RUNTIMES narrows it; ../studies.js has the other variables.
 import { writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { HEAPWRIGHT, json, scratch, table } from "../harness.js";
+import { study } from "../studies.js";
 
-const ROUNDS = Number(process.env.ROUNDS ?? 30);
+/** @typedef {{ ratio: number, interval: number[] }} Ratio */
+
 /** @type {string[]} */
 const RUNTIMES = process.env.RUNTIMES?.split(",") ?? json([HEAPWRIGHT, "runtimes"]).runtimes.map((/** @type {any} */ each) => each.name);
 
-/** @param {number[]} ratios an estimate, and the ends of its interval */
-const change = (...ratios) => {
-  const [mean, low, high] = ratios.map((value) => `${value < 1 ? "−" : "+"}${Math.abs(100 * value - 100).toFixed(1)}%`);
-  return `${mean} (${low} to ${high})`;
-};
+/**
+ * Each runtime has the workload to itself, so that it is the first there, and the others are set against it.
+ * @param {string} runtime
+ */
+const gridOf = (runtime) => `
+  [runtime.${runtime}-bare]
+  base = "${runtime}"
+  bare = true
+  [workload.${runtime}]
+  file = ${JSON.stringify(resolve("workloads/webserver.mop"))}
+  [[grid]]
+  workloads = "${runtime}"
+  runtimes = ["${runtime}", "${runtime}", "${runtime}-bare"]
+  sizes = ${{ python: 1, node: 10 }[runtime] ?? 50}`;
 
-const row = table("The harness of `bench`", ["Runtime", "Wall time against bare", "Against itself", "Verdict", "Pauses", "Own counter"]);
-for (const runtime of RUNTIMES) {
-  const study = scratch(`${runtime}.toml`);
-  writeFileSync(
-    study,
-    `runs = ${ROUNDS}
-     heaps = "64m"
-     threads = 1
-     scale = ${runtime === "python" ? 0.03 : 1}
-     runtimes = ["${runtime}", "${runtime}", "bare"]
-     runtime.bare = { base = "${runtime}", bare = true }
-     workload.webserver.file = ${JSON.stringify(resolve("workloads/webserver.mop"))}`,
-  );
-  const [measured, twin, bare] = json([HEAPWRIGHT, "bench", study, "-o", scratch(runtime)]).results;
-  const [cost, itself] = [bare.against.wall_s, twin.against.wall_s];
-  const times = [measured.pause_total_ms, measured.pause_counter_ms].map((ms) => (ms === null ? "none" : `${ms.toPrecision(3)} ms`));
-  row([
-    runtime,
-    change(1 / cost.ratio, 1 / cost.interval[1], 1 / cost.interval[0]),
-    change(itself.ratio, ...itself.interval),
-    itself.verdict,
-    ...times,
-  ]);
+/** @param {number} ratio */
+const percent = (ratio) => `${ratio < 1 ? "−" : "+"}${Math.abs(100 * ratio - 100).toFixed(1)}%`;
+/** @param {Ratio} change */
+const changeText = ({ ratio, interval: [low, high] }) => `${percent(ratio)} (${percent(low)} to ${percent(high)})`;
+
+/** @type {(change: Ratio) => Ratio} */
+const inverse = ({ ratio, interval: [low, high] }) => ({ ratio: 1 / ratio, interval: [1 / high, 1 / low] });
+
+/** @type {(changes: Ratio[]) => Ratio} The geometric mean of independent ratios. */
+function pooled(changes) {
+  const mean = changes.reduce((sum, { ratio }) => sum + Math.log(ratio), 0) / changes.length;
+  const margin = Math.hypot(...changes.map(({ ratio, interval }) => Math.log(interval[1] / ratio))) / changes.length;
+  return { ratio: Math.exp(mean), interval: [Math.exp(mean - margin), Math.exp(mean + margin)] };
 }
+
+const file = scratch("probes.toml");
+writeFileSync(file, `runs = 30\nheaps = "32m"\nthreads = 1\n${RUNTIMES.map(gridOf).join("")}`);
+const { results } = study("probes", file);
+
+const row = table("The harness of `bench`", ["Runtime", "Against bare", "Against itself", "Verdict", "Pauses", "Own counter", "Difference"]);
+const [costs, twins] = /** @type {Ratio[][]} */ ([[], []]);
+for (const runtime of RUNTIMES) {
+  const [measured, twin, bare] = results.filter((/** @type {any} */ each) => each.workload === runtime);
+  if (!bare.against?.wall_s?.interval || !twin.against?.wall_s?.interval) {
+    row([runtime, `${bare.outcome}, ${bare.runs} runs`, `${twin.outcome}, ${twin.runs} runs`, "", "", "", ""]);
+    continue;
+  }
+  const [cost, itself] = [inverse(bare.against.wall_s), twin.against.wall_s];
+  costs.push(cost);
+  twins.push(itself);
+  const { pause_total_ms: pauses, pause_counter_ms: counter } = measured;
+  const totals = [pauses, counter].map((ms) => (ms === null ? "none" : `${ms.toPrecision(3)} ms`));
+  row([runtime, changeText(cost), changeText(itself), itself.verdict, ...totals, counter ? percent(pauses / counter) : ""]);
+}
+if (costs.length > 1) row(["Geometric mean", changeText(pooled(costs)), changeText(pooled(twins)), "", "", "", ""]);
