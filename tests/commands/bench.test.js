@@ -177,6 +177,41 @@ test("a study resumes after a slice, a kill and a line cut short, and runs nothi
   assert.ok(existsSync(file("resumed/earlier-results.jsonl")));
 });
 
+test("a terminal shows the time left, and a workload's first results come before the next one's search", WITH_GO, () => {
+  writeFileSync(file("second.mop"), CHURN);
+  const line = "bench second.mop churn.mop --runtime go --heap 2x --size 100 --runs 2 --roomy-heap 8m -o shown";
+  const options = { cwd: folder, encoding: "utf8", env: { ...process.env, PROGRAM } };
+  const { stdout } = spawnSync("script", ["--quiet", "--command", `"$PROGRAM" ${line}`, "/dev/null"], options);
+  assert.match(stdout, /3 of 4 runs, about \d+ (s|min) left: churn on go/);
+  const steps = records("shown").filter(({ record }) => record === "run").map(({ workload, trial }) => `${workload} ${trial}`);
+  assert.deepEqual([...new Set(steps)], ["second true", "second false", "churn true", "churn false"]);
+});
+
+test("Ctrl-C leaves no process behind", WITH_GO, async () => {
+  const line = "bench churn.mop --runtime go --heap 32m --size 999999999 --timeout 20s --runs 1 -o interrupted";
+  const harness = spawn(PROGRAM, words(line), { cwd: folder, stdio: "ignore" });
+  const ended = once(harness, "exit");
+  // Only its workload has both that size and a build in this test's folder.
+  const isWorkload = (pid) => {
+    try {
+      const command = readFileSync(`/proc/${pid}/cmdline`, "utf8");
+      return command.startsWith(folder) && command.includes("size=999999999");
+    } catch {
+      return false; // It has ended, or is no process.
+    }
+  };
+  let child;
+  while (!child && harness.exitCode === null) {
+    await sleep(50);
+    child = readdirSync("/proc").find(isWorkload);
+  }
+  assert.ok(child);
+  harness.kill("SIGINT");
+  await ended;
+  for (let waits = 0; waits < 100 && isWorkload(child); ++waits) await sleep(50);
+  assert.deepEqual([isWorkload(child), runsIn("interrupted")], [false, []]);
+});
+
 test("under mpirun each workload stays with one rank, and one journal has them all", WITH_GO, () => {
   writeFileSync(file("twin.mop"), CHURN);
   const mpirun = (more) => {

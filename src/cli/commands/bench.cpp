@@ -22,6 +22,8 @@
 namespace heapwright::cli {
 namespace {
 
+constexpr const char* kDefaultFolder = "bench-results";
+
 struct BenchOptions {
   std::vector<std::string> files;
   std::vector<std::pair<const bench::Setting*, std::string>> settings;  // They apply after the files'.
@@ -113,7 +115,9 @@ void present_study(const bench::Records& records, const std::filesystem::path& f
     if (summary.plan.title.empty()) title += (title.empty() ? "" : ", ") + workload.name;
   }
   if (!folder.empty()) {
-    create_directories(folder);
+    std::error_code error;
+    create_directories(folder, error);
+    if (error) fail("{}: cannot make the folder: {}", folder.string(), error.message());
     write("results.json", json);
     write("results.csv", csv);
     write("runs.csv", report::study_runs_csv(summary));
@@ -124,7 +128,11 @@ void present_study(const bench::Records& records, const std::filesystem::path& f
   if (!folder.empty()) fmt::print(stderr, "Report: {}\n", (folder / "report.html").string());
 }
 
-int run_bench(BenchOptions& options) {
+int run_bench(BenchOptions& options, Command& command) {
+  const auto lead_from = [&](const char* results) {
+    command.leads_to(fmt::format("compare {} OTHER -o changes.html", results),
+                     "to set it against another study");
+  };
   if (options.json && options.csv) fail("choose one of --json and --csv");
   const std::filesystem::path first = options.files[0];
   if (options.files.size() == 1 && (is_directory(first) || first.extension() == ".jsonl")) {
@@ -134,6 +142,7 @@ int run_bench(BenchOptions& options) {
            first.string());
     }
     if (cluster().leads()) present_study(bench::read_records(first), options.folder, options);
+    lead_from("{FILE}");
     return kDone;
   }
 
@@ -147,9 +156,10 @@ int run_bench(BenchOptions& options) {
     if (cluster().leads()) fmt::print("{}", report::plan_text(preparation.plan));
     return kDone;
   }
-  options.execution.folder = options.folder.empty() ? "bench-results" : options.folder;
+  options.execution.folder = options.folder.empty() ? kDefaultFolder : options.folder;
   const bench::Records records = run_study(preparation, options.execution);
   if (cluster().leads()) present_study(records, options.execution.folder, options);
+  lead_from(options.folder.empty() ? kDefaultFolder : "{--output}");
   return kDone;
 }
 
@@ -160,7 +170,6 @@ Action bench_runtimes(Command& command) {
   command.describe(
       "Compare real collectors on the same MOP workloads, in Java, Go, .NET, Node and Python",
       "heapwright bench webserver.mop --runtime java-g1,java-zgc,go --heap 1x,2x --runs 5 -o results");
-  command.leads_to("compare {--output} OTHER -o changes.html", "to set it against another study");
   command.list("FILE", "FILE", options->files,
                "Programs (.mop) and study files (.toml); or a folder of results, to show");
   command.optional(
@@ -190,7 +199,7 @@ Action bench_runtimes(Command& command) {
   command.flag("--dry-run", options->dry_run, "Only count the runs");
   command.flag("--json", options->json, "Print one JSON document");
   command.flag("--csv", options->csv, "Print a row for each cell");
-  return [options] { return run_bench(*options); };
+  return [options, &command] { return run_bench(*options, command); };
 }
 
 }  // namespace heapwright::cli
