@@ -16,6 +16,7 @@ const VERDICTS = {
   "does-not-hold": "**does not hold**",
   noise: "within the noise",
   "too-few-cores": "too few cores",
+  "too-few-runs": "one run",
   "not-measured": "not measured",
 };
 

@@ -87,8 +87,9 @@ class ClaimTester {
 
   static Finding::Verdict verdict_of(const Claim& claim, const Estimate& estimate) {
     if (claim.expect == Claim::Expect::kNothing) return Finding::Verdict::kNone;
-    const bool above = estimate.low && *estimate.low > claim.bound;
-    const bool below = estimate.high && *estimate.high < claim.bound;
+    if (!estimate.low || !estimate.high) return Finding::Verdict::kTooFewRuns;
+    const bool above = *estimate.low > claim.bound;
+    const bool below = *estimate.high < claim.bound;
     // An interval that is a point on the bound, as for stalls that never happen, is not above it or below.
     if (estimate.low == claim.bound && estimate.high == claim.bound) return Finding::Verdict::kFails;
     if (!above && !below) return Finding::Verdict::kNoise;

@@ -17,6 +17,7 @@ struct Finding {
     kNoise,
     kTooFewCores,
     kUnmeasured,
+    kTooFewRuns,
   };
 
   const Claim* claim = nullptr;

@@ -55,7 +55,8 @@ void add_logged_collections(const gclog::Run& run, Invocation& invocation, Talli
     nested = pause.nested ? &pause : nullptr;
   }
   for (const gclog::ConcurrentCycle& cycle : run.concurrent_cycles) {
-    if (cycle.name == "Concurrent Undo Cycle") continue;  // G1 called it off.
+    if (cycle.name == "Concurrent Undo Cycle") continue;                         // G1 called it off.
+    if (!cycle.duration_ms && &cycle == run.concurrent_cycles.data()) continue;  // It began earlier.
     const bool is_minor = cycle.name == "Minor Collection" || cycle.name == "Young Cycle";
     (is_minor ? tallies.minor : tallies.concurrent).add(cycle.duration_ms.value_or(0));
     tallies.has_every_length &= cycle.duration_ms.has_value();

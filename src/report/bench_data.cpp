@@ -80,7 +80,8 @@ Json study_result_json(const bench::Summary& summary, const bench::Result& resul
 }
 
 Json claim_json(const bench::Finding& finding) {
-  constexpr std::array kVerdicts{"none", "holds", "does-not-hold", "noise", "too-few-cores", "not-measured"};
+  constexpr std::array kVerdicts{"none",          "holds",        "does-not-hold", "noise",
+                                 "too-few-cores", "not-measured", "too-few-runs"};
   const std::optional<bench::Estimate>& estimate = finding.estimate;
   return {{"topic", finding.claim->topic},
           {"text", finding.claim->text},

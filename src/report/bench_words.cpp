@@ -199,13 +199,14 @@ std::vector<StudyTable> finding_tables(const std::vector<bench::Finding>& findin
             fmt::format(" ({} to {})", text_of(std::max(0.0, *estimate->low)), text_of(*estimate->high));
       }
     }
-    const std::array<std::string, 6> verdicts{
+    const std::array<std::string, 7> verdicts{
         "",
         "holds",
         "does not hold",
         "within the noise",
         fmt::format("cannot be judged under {} cores", claim.needs_cores),
-        "not measured"};
+        "not measured",
+        "one run"};
     StudyTable& table =
         table_called(tables, {claim.topic.empty() ? "Claims" : claim.topic,
                               {"Claim", "Runtime", "Measured", "Range", "Cells", "Published", "Verdict"},
@@ -332,9 +333,10 @@ std::vector<std::string> study_caveats(const bench::Summary& summary) {
         std::ranges::adjacent_find(result.samples, std::not_equal_to(), host_of) != result.samples.end();
     return moved ? result.cell->setup.workload : "";
   });
-  warn_of_cells("Other processes took over a fifth of a core during {}.", [&](const bench::Result& result) {
-    return mean(result, bench::kOtherCpu) > 0.2 * mean(result, bench::kWall) + 0.03;
-  });
+  warn_of_cells("Other processes, or the hypervisor, took over a fifth of a core during {}.",
+                [&](const bench::Result& result) {
+                  return mean(result, bench::kOtherCpu) > 0.2 * mean(result, bench::kWall) + 0.03;
+                });
   warn_of_cells("An iteration takes under 0.1 s in {}, too short to time well. Raise the size.",
                 [&](const bench::Result& result) { return mean(result, bench::kWall) < 0.1; });
   warn_of_cells("Pauses differ from the runtime's own counter by over 5% in {}.", disagrees_with_counter);

@@ -170,6 +170,19 @@ TEST(BenchFigures, OnlyTheTimedPartOfALogCounts) {
   EXPECT_FALSE(figures[kMmu100] || figures[kStallCount] || figures[kLatency50]);
 }
 
+TEST(BenchFigures, ACycleThatBeganBeforeTheTimedPartDoesNotCount) {
+  const std::string before = "[1000000ns][info][gc,start] GC(1) Garbage Collection (Warmup)\n";
+  const std::string timed =
+      "[5000000ns][info][gc] GC(1) Garbage Collection (Warmup) 8M(25%)->4M(12%)\n"
+      "[10000000ns][info][gc,start] GC(2) Garbage Collection (Allocation Rate)\n"
+      "[17000000ns][info][gc] GC(2) Garbage Collection (Allocation Rate) 16M(50%)->4M(12%)\n";
+  const Observation seen{.output_at_begin = before.size(), .output_at_end = before.size() + timed.size()};
+  Invocation run;
+  add_figures(run, *find_harness("java-zgc"), seen, before + timed, {});
+  EXPECT_EQ(run.figures[kCollections], 1);
+  EXPECT_NEAR(run.figures[kGcTime].value_or(0), 7, 1e-6);
+}
+
 TEST(BenchMinimum, BisectionFindsTheGreatestNeedAndCountsThrashingAsFailure) {
   const auto trial = [](const bench::Setup& setup, unsigned round, double /*timeout_s*/) {
     const Bytes mb = setup.heap / kMiB;
