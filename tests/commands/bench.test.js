@@ -68,7 +68,8 @@ test("every runtime is installed, is held to its limit, and gives the figures th
     assert.ok(result.collection_mean_ms > 0 && result.pause_max_ms > 0 && pauses < 1000 * result.wall_s, about);
     assert.ok(result.peak_rss_bytes >= result.mean_rss_bytes && result.mean_rss_bytes > 2 * MB, about);
     assert.ok(0 < result.latency_p50_ms && result.latency_p99_ms <= result.metered_p99_ms, about);
-    assert.equal(result.gc_cpu_s === null, runtime === "node", about);
+    const isOldGo = runtime === "go" && listed.find(({ name }) => name === "go").version.startsWith("1.19");
+    assert.equal(result.gc_cpu_s === null, runtime === "node" || isOldGo, about);
     assert.equal(result.stall_count !== null, runtime === "java-zgc", about);
     const stored = runsIn("all").find((each) => each.runtime === runtime).pauses;
     assert.equal(stored.length, result.pause_count);
