@@ -1,5 +1,5 @@
-// What `bench` costs a run, whether a runtime differs from itself, and whether the pauses add up to the runtimes' own
-// counters. RUNTIMES narrows it; ../studies.js has the other variables.
+// What `bench` costs a run, and whether a runtime differs from itself. It takes half an hour. RUNTIMES narrows it, and
+// ../studies.js has the other variables.
 import { writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { HEAPWRIGHT, json, scratch, table } from "../harness.js";
@@ -44,19 +44,17 @@ const file = scratch("probes.toml");
 writeFileSync(file, `runs = 30\nheaps = "32m"\nthreads = 1\n${RUNTIMES.map(gridOf).join("")}`);
 const { results } = study("probes", file);
 
-const row = table("The harness of `bench`", ["Runtime", "Against bare", "Against itself", "Verdict", "Pauses", "Own counter", "Difference"]);
+const row = table("The harness of `bench`", ["Runtime", "Against bare", "Against itself", "Verdict"]);
 const [costs, twins] = /** @type {Ratio[][]} */ ([[], []]);
 for (const runtime of RUNTIMES) {
-  const [measured, twin, bare] = results.filter((/** @type {any} */ each) => each.workload === runtime);
+  const [, twin, bare] = results.filter((/** @type {any} */ each) => each.workload === runtime);
   if (!bare.against?.wall_s?.interval || !twin.against?.wall_s?.interval) {
-    row([runtime, `${bare.outcome}, ${bare.runs} runs`, `${twin.outcome}, ${twin.runs} runs`, "", "", "", ""]);
+    row([runtime, `${bare.outcome}, ${bare.runs} runs`, `${twin.outcome}, ${twin.runs} runs`, ""]);
     continue;
   }
   const [cost, itself] = [inverse(bare.against.wall_s), twin.against.wall_s];
   costs.push(cost);
   twins.push(itself);
-  const { pause_total_ms: pauses, pause_counter_ms: counter } = measured;
-  const totals = [pauses, counter].map((ms) => (ms === null ? "none" : `${ms.toPrecision(3)} ms`));
-  row([runtime, changeText(cost), changeText(itself), itself.verdict, ...totals, counter ? percent(pauses / counter) : ""]);
+  row([runtime, changeText(cost), changeText(itself), itself.verdict]);
 }
-if (costs.length > 1) row(["Geometric mean", changeText(pooled(costs)), changeText(pooled(twins)), "", "", "", ""]);
+if (costs.length > 1) row(["Geometric mean", changeText(pooled(costs)), changeText(pooled(twins)), ""]);

@@ -80,9 +80,12 @@ test("every runtime is installed, is held to its limit, and gives the figures th
     assert.equal(result.limit_bytes, 32 * MB, about);
     // Three million nodes, of 24 to 56 bytes.
     assert.ok(result.allocated_bytes >= 72e6 && result.allocated_bytes < 170e6, about);
-    // On a busy machine a thread can lose its core between the two clocks. `make bench` measures the 5%.
     assert.ok(Math.abs(pauses - counter) < 0.5 * counter + 20, about);
   }
+  // On a busy machine a thread can lose its core between the two clocks, so only most are held to 5%.
+  const totals = results.filter((each) => each.pause_counter_ms !== null).map((each) => [each.pause_total_ms, each.pause_counter_ms]);
+  const close = totals.filter(([pauses, counter]) => Math.abs(pauses - counter) <= 0.05 * counter + 2);
+  assert.ok(close.length > totals.length / 2, JSON.stringify(totals));
   const rows = readFileSync(file("all/results.csv"), "utf8").trim().split("\n");
   assert.deepEqual(rows.map((row) => row.split(",")[1]), ["runtime", ...results.map(({ runtime }) => `"${runtime}"`)]);
 });
