@@ -30,6 +30,16 @@ fs::path draft_name(const fs::path& target) {
   return target.parent_path() / fmt::format(".heapwright-{}-{}.part", getpid(), fs::hash_value(target));
 }
 
+/// Only root may give a file away, and some file systems have no modes, so neither failure is an error.
+void inherit_access(int descriptor, const fs::path& replaced) {
+  struct stat status {};
+  if (stat(replaced.c_str(), &status) != 0) return;
+  const bool same_group = fchown(descriptor, status.st_uid, status.st_gid) == 0 ||
+                          fchown(descriptor, static_cast<uid_t>(-1), status.st_gid) == 0;
+  // Another group gets no more than everybody has.
+  fchmod(descriptor, status.st_mode & (same_group ? 0777 : 0707 | (status.st_mode & 07) << 3));
+}
+
 }  // namespace
 
 File File::open(const fs::path& path) {
@@ -103,6 +113,7 @@ File OutputFile::create(const fs::path& path) {
       draft_ = draft_name(target_);
       descriptor = ::open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     }
+    if (descriptor >= 0) inherit_access(descriptor, target_);
   }
   if (descriptor < 0) fail("{}: cannot write: {}", path.string(), last_system_error());
   return {descriptor, path.string()};
