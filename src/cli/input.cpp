@@ -8,6 +8,7 @@
 #include "heapwright/heap/lifetimes.hpp"
 #include "heapwright/mop/interpreter.hpp"
 #include "heapwright/mop/parser.hpp"
+#include "heapwright/mop/warnings.hpp"
 #include "heapwright/trace/native/framing.hpp"
 #include "heapwright/trace/native/reader.hpp"
 #include "heapwright/trace/text/reader.hpp"
@@ -48,6 +49,7 @@ void MopFlags::add_to(Command& command, const std::string& seed_help) {
 mop::Program MopFlags::load(const fs::path& path) const {
   mop::Program program = mop::parse_file(path);
   set_parameters(program, settings);
+  for (const std::string& warning : find_warnings(program)) fmt::print(stderr, "{}\n", warning);
   return program;
 }
 
@@ -77,7 +79,13 @@ trace::Opener open_trace(const TraceArgument& trace) {
   } else if (open(trace::kAllocations)->header().has(trace::kHasLifetimes)) {
     return open;
   }
-  return heap::keep_zombies(open, ProgressBar("Finding lifetimes").callback());
+  try {
+    return heap::keep_zombies(open, ProgressBar("Finding lifetimes").callback());
+  } catch (const Error& error) {
+    if (!is_mop_program(path.stem()) || path.extension() == ".trace" || !is_text_trace(path)) throw;
+    fail("{}\nIt was read as a text trace. A MOP program is not compressed, and its name ends in .mop.",
+         error.what());
+  }
 }
 
 }  // namespace heapwright::cli

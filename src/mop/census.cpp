@@ -45,6 +45,7 @@ class ShapeWalk {
 Census take_census(const Program& program, std::uint64_t seed, const Progress& progress) {
   const Image image(program);
   Machine machine(image, seed, trace::kAllocations);
+  machine.names_threads = false;
   Census census;
   machine.on_checkpoint = [&](const Stmt& statement, const std::vector<Memory::Ref>& locals) {
     census.checkpoints.push_back(ShapeWalk(machine, locals).shape(program.line_of(statement.at)));

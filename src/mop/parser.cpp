@@ -1,9 +1,11 @@
 #include "heapwright/mop/parser.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
+#include <set>
+#include <sstream>
 
 #include "heapwright/base/file.hpp"
 #include "heapwright/base/spelling.hpp"
@@ -16,7 +18,7 @@
 namespace heapwright::mop {
 namespace {
 
-constexpr std::size_t kMaxErrorsShown = 10;
+constexpr std::size_t kMaxErrorsShown = 100;
 
 void check_source_size(std::uint64_t size, const std::string& file) {
   if (size > kMaxSourceBytes) fail("{}: a MOP program is at most {}", file, format_bytes(kMaxSourceBytes));
@@ -27,6 +29,28 @@ std::int64_t parse_integer(std::string_view text) {
   const std::uint64_t size =
       parse_count(text.substr(negative ? 1 : 0), 0, std::uint64_t{INT64_MAX} + (negative ? 1 : 0));
   return static_cast<std::int64_t>(negative ? 0 - size : size);
+}
+
+/// The names in main's `@positive("size threads")`.
+std::set<std::string> positive_parameters(const Program& program) {
+  std::set<std::string> names;
+  for (auto [name, text] : program.methods[program.main].annotations) {
+    if (name != "positive") continue;
+    std::ranges::replace(text, ',', ' ');
+    std::istringstream words(text);
+    for (std::string word; words >> word;) names.insert(word);
+  }
+  return names;
+}
+
+void check_positive_defaults(const syntax::Reader& reader) {
+  const Program& program = reader.program;
+  for (const std::string& name : positive_parameters(program)) {
+    const auto id = reader.parameters.find(name);
+    if (!id) reader.unknown(program.methods[program.main].at, "param", printable(name), {&reader.parameters});
+    const Parameter& parameter = program.parameters[*id];
+    if (parameter.value < 1) reader.refuse(parameter.at, "main's @positive says that {} is at least 1", name);
+  }
 }
 
 }  // namespace
@@ -40,7 +64,13 @@ Program parse(std::string text, std::string file) {
   std::vector<syntax::PendingBody> bodies = syntax::parse_declarations(reader);
 
   std::vector<std::string> errors;
-  for (std::size_t method = 0; method < bodies.size() && errors.size() < kMaxErrorsShown; ++method) {
+  for (std::size_t method = 0; method < bodies.size(); ++method) {
+    if (errors.size() == kMaxErrorsShown) {
+      errors.push_back(
+          fmt::format("{}: stopped after {} mistakes: the methods from line {} on are not checked",
+                      program.file, kMaxErrorsShown, program.line_of(program.methods[method].at)));
+      break;
+    }
     reader.position = bodies[method].position;
     try {
       syntax::parse_body(reader, program.methods[method], std::move(bodies[method].parameters));
@@ -58,12 +88,13 @@ Program parse(std::string text, std::string file) {
   if (const Method& entry = program.methods[*main]; entry.result.base != kVoid || entry.parameter_count > 0) {
     reader.refuse(entry.at, "main is void, and has no parameters");
   }
+  check_positive_defaults(reader);
   return program;
 }
 
 Program parse_file(const std::filesystem::path& path) {
-  File file = File::open(path);
-  check_source_size(file.size(), path.string());
+  File file = path == "-" ? File(dup(STDIN_FILENO), "stdin") : File::open(path);
+  check_source_size(file.size(), file.name());
   std::string text;
   for (std::size_t count = 1; count > 0 && text.size() <= kMaxSourceBytes;) {  // A pipe has no size.
     const std::size_t start = text.size();
@@ -71,7 +102,7 @@ Program parse_file(const std::filesystem::path& path) {
     count = file.read(std::span(text).subspan(start));
     text.resize(start + count);
   }
-  return parse(std::move(text), path.string());
+  return parse(std::move(text), file.name());
 }
 
 void set_parameters(Program& program, const std::vector<std::string>& assignments) {
@@ -95,6 +126,9 @@ void set_parameters(Program& program, const std::vector<std::string>& assignment
       found->value = parse_integer(value);
     } catch (const Error& error) {
       fail("--set {}: {}", shown, error.what());
+    }
+    if (found->value < 1 && positive_parameters(program).contains(name)) {
+      fail("--set {}: in {}, {} is at least 1", shown, program.file, name);
     }
   }
 }

@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <functional>
+#include <set>
+#include <span>
 #include <utility>
 
+#include "heapwright/mop/syntax/lexer.hpp"
 #include "heapwright/mop/syntax/operators.hpp"
 
 namespace heapwright::mop {
@@ -100,8 +103,9 @@ class Lines {
   explicit Lines(const Program& program) : comments_(program.comments) {}
 
   /// Starts a line with what stood at `at`. `apart` asks for a blank line before it and its comments.
-  std::string& start(Offset at, bool apart = false) {
-    catch_up(at, apart);
+  /// Those after `own_from` are its own, and so go above it, not after the line before.
+  std::string& start(Offset at, bool apart = false, Offset own_from = UINT32_MAX) {
+    catch_up(at, apart, own_from);
     open_line();
     return out_;
   }
@@ -109,14 +113,14 @@ class Lines {
     ++depth_;
     at_top_ = true;
   }
-  /// Ends a block with the brace that stood at `at`.
-  std::string& close(Offset at) {
+  /// Ends a block with the bracket that stood at `at`.
+  std::string& close(Offset at, char bracket = '}') {
     catch_up(at, false);
     wants_blank_ = false;
     --depth_;
     if (!at_top_ || ends_in_comment_) open_line();
     at_top_ = false;
-    return out_ += '}';
+    return out_ += bracket;
   }
   /// Whether nothing but code and blank lines is left before `at`.
   [[nodiscard]] bool is_bare_until(Offset at) const {
@@ -135,14 +139,15 @@ class Lines {
   }
 
  private:
-  void catch_up(Offset at, bool apart) {
+  void catch_up(Offset at, bool apart, Offset own_from = UINT32_MAX) {
     for (; next_ < comments_.size() && comments_[next_].at < at; ++next_) {
       const Comment& comment = comments_[next_];
       if (comment.text.empty()) {
         wants_blank_ = true;
         continue;
       }
-      if (comment.follows_code && !ends_in_comment_ && !wants_blank_ && !out_.empty()) {
+      const bool fits = !ends_in_comment_ || comment.text.find('\n') == std::string::npos;
+      if (comment.follows_code && comment.at < own_from && fits && !wants_blank_ && !out_.empty()) {
         out_ += "  ";
       } else {
         wants_blank_ = std::exchange(apart, false) || wants_blank_;
@@ -169,9 +174,54 @@ class Lines {
   bool ends_in_comment_ = false;
 };
 
+/// Finds in the source what the tree gives no place for. Only comments need that, so it is read on demand.
+class Landmarks {
+ public:
+  explicit Landmarks(const Program& program) : text_(program.text) {}
+
+  /// The tokens that start after `at`.
+  std::span<const syntax::Token> after(Offset at) {
+    if (tokens_.empty()) {
+      Program scratch;
+      scratch.text = text_;
+      tokens_ = syntax::tokenize(scratch);
+    }
+    return {std::ranges::upper_bound(tokens_, at, {}, &syntax::Token::at), tokens_.end()};
+  }
+
+  /// The first of the `count` annotations before `at`.
+  Offset first_annotation(Offset at, std::size_t count) {
+    const std::size_t later = after(at).size();
+    for (std::size_t index = tokens_.size() - later; index-- > 0;) {
+      if (text_[tokens_[index].at] == '@' && --count == 0) return tokens_[index].at;
+    }
+    return at;
+  }
+
+  /// The first token of each entry, and then the closing bracket.
+  std::vector<syntax::Token> entries(const Table& table) {
+    std::vector<syntax::Token> found;
+    char previous = ' ';
+    for (const syntax::Token& token : after(table.at)) {
+      const char first = text_[token.at];
+      if (previous == '[' || previous == ',' || first == ']') found.push_back(token);
+      if (first == ']') break;
+      previous = first;
+    }
+    return found;
+  }
+
+ private:
+  const std::string& text_;
+  std::vector<syntax::Token> tokens_;
+};
+
 class ProgramPrinter {
  public:
-  explicit ProgramPrinter(const Program& program) : program_(program), lines_(program), out_(lines_.text()) {}
+  explicit ProgramPrinter(const Program& program)
+      : program_(program), lines_(program), landmarks_(program), out_(lines_.text()) {
+    for (const Class& type : program.classes) class_names_.insert(type.name);
+  }
 
   std::string run() {
     // In the order of the source; what was not parsed goes by kind.
@@ -196,9 +246,17 @@ class ProgramPrinter {
 
   /// Short items of one kind may stand together.
   void start_item(Offset at, Item item, const Annotations& annotations = {}) {
-    lines_.start(at, item != last_ || item == Item::kTall);
+    const bool is_plain = annotations.empty() || lines_.is_bare_until(at);
+    lines_.start(at, item != last_ || item == Item::kTall,
+                 is_plain ? at : landmarks_.first_annotation(at, annotations.size()));
     last_ = item;
     annotate(annotations);
+  }
+
+  [[nodiscard]] bool has_comment(Offset from, Offset to) const {
+    auto next = std::ranges::lower_bound(program_.comments, from, {}, &Comment::at);
+    while (next != program_.comments.end() && next->at < to && next->text.empty()) ++next;
+    return next != program_.comments.end() && next->at < to;
   }
 
   void annotate(const Annotations& annotations) {
@@ -221,6 +279,12 @@ class ProgramPrinter {
     start_item(table.at, Item::kTable);
     std::size_t line = out_.size();
     out_.append("table ").append(table.name).append(" = [");
+    // A comment that is inside it comes before the next bracket, even if that is the comment's own.
+    const std::size_t bracket = std::min(program_.text.find(']', table.at), program_.text.size());
+    if (table.at != 0 && has_comment(table.at, static_cast<Offset>(bracket))) {
+      const std::vector<syntax::Token> entries = landmarks_.entries(table);
+      if (entries.size() == table.values.size() + 1) return write_rows(table, entries);
+    }
     for (const std::int64_t& value : table.values) {
       const fmt::format_int digits(value);
       if (&value != table.values.data()) {
@@ -231,6 +295,22 @@ class ProgramPrinter {
       out_ += digits.c_str();
     }
     out_ += ']';
+  }
+
+  /// A table with comments keeps its rows, which are what they speak of.
+  void write_rows(const Table& table, const std::vector<syntax::Token>& entries) {
+    lines_.indent();
+    for (std::size_t index = 0; index < table.values.size(); ++index) {
+      const syntax::Token& entry = entries[index];
+      if (index > 0) out_ += ',';
+      if (index == 0 || entry.starts_line || !lines_.is_bare_until(entry.at)) {
+        lines_.start(entry.at);
+      } else {
+        out_ += ' ';
+      }
+      out_ += fmt::format_int(table.values[index]).c_str();
+    }
+    lines_.close(entries.back().at, ']');
   }
 
   [[nodiscard]] std::string declaration(std::uint32_t id) const {
@@ -248,11 +328,7 @@ class ProgramPrinter {
     std::string fields;
     for (const std::uint32_t field : type.fields)
       fields += (fields.empty() ? " " : "; ") + declaration(field);
-    const auto inside = std::ranges::lower_bound(program_.comments, type.at, {}, &Comment::at);
-    const auto after = std::ranges::lower_bound(program_.comments, type.end, {}, &Comment::at);
-    const bool is_short = head.size() + fields.size() + 4 <= kLineWidth &&
-                          (inside >= after ||
-                           std::all_of(inside, after, [](const Comment& each) { return each.text.empty(); }));
+    const bool is_short = head.size() + fields.size() + 4 <= kLineWidth && !has_comment(type.at, type.end);
     start_item(type.at, is_short ? Item::kShortClass : Item::kTall, type.annotations);
     out_.append(head).append(" {");
     if (is_short) {
@@ -299,6 +375,29 @@ class ProgramPrinter {
     lines_.close(block.end);
   }
 
+  void declare(const std::vector<Expr>& operands) {
+    const Local& local = method_->locals[operands[0].id];
+    out_.append(program_.name_of(local.type)).append(" ").append(local.name);
+    const bool is_implied =
+        operands.size() == 1 ||
+        (operands[1].at != 0 && operands[1].at == operands[0].at &&
+         (operands[1].kind == Expr::Kind::kNull || operands[1].kind == Expr::Kind::kLiteral));
+    if (!is_implied) ExpressionPrinter(program_, *method_, out_ += " = ").write(operands[1]);
+  }
+
+  /// On a line of its own, if a comment follows the block before it.
+  void write_else(const Block& before, const Block& other) {
+    const Offset next = other.statements.empty() ? other.end : other.statements[0].at;
+    if (before.end != 0 && !lines_.is_bare_until(next)) {
+      const Offset at = landmarks_.after(before.end).front().at;
+      if (!lines_.is_bare_until(at)) {
+        lines_.start(at) += "Else";
+        return;
+      }
+    }
+    out_ += " Else";
+  }
+
   void write(const Stmt& statement) {
     using Kind = Stmt::Kind;
     ExpressionPrinter expressions(program_, *method_, out_);
@@ -310,18 +409,22 @@ class ProgramPrinter {
         expressions.write(operand);
       }
     };
+    // Before a bare word, a class of the keyword's name would start a declaration.
+    const auto builtin = [&](std::string_view keyword) {
+      return class_names_.contains(keyword) ? expressions.call(keyword, operands) : words(keyword);
+    };
     annotate(statement.annotations);
     switch (statement.kind) {
       case Kind::kAssign:
       case Kind::kCall:
       case Kind::kEvaluate: return words("");
-      case Kind::kDeclare: return words(program_.name_of(method_->locals[operands[0].id].type));
+      case Kind::kDeclare: return declare(operands);
       case Kind::kSpawn: return words("spawn");
       case Kind::kEvent: return words("event");
       case Kind::kReturn: return words("return");
-      case Kind::kUse: return words("use");
-      case Kind::kJoin: return words("join");
-      case Kind::kCheckpoint: return words("checkpoint");
+      case Kind::kUse: return builtin("use");
+      case Kind::kJoin: return builtin("join");
+      case Kind::kCheckpoint: return builtin("checkpoint");
       case Kind::kWork: return expressions.call("work", operands);
       case Kind::kCopy: return expressions.call("copy", operands);
       case Kind::kSignal: return expressions.call("signal", operands);
@@ -331,8 +434,8 @@ class ProgramPrinter {
     }
     write(statement.blocks[0], statement.blocks.size() == 1);
     if (statement.blocks.size() == 1) return;
-    out_ += " Else";
     const Block& other = statement.blocks[1];
+    write_else(statement.blocks[0], other);
     const bool is_chain = other.end == 0 && other.statements.size() == 1 &&
                           other.statements[0].kind == Kind::kIf && other.statements[0].annotations.empty();
     if (!is_chain) return write(other, false);
@@ -342,6 +445,8 @@ class ProgramPrinter {
 
   const Program& program_;
   Lines lines_;
+  Landmarks landmarks_;
+  std::set<std::string_view> class_names_;
   std::string& out_;
   const Method* method_ = nullptr;
   Item last_ = Item::kTall;

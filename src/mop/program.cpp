@@ -6,6 +6,7 @@
 #include <array>
 
 #include "heapwright/base/text.hpp"
+#include "heapwright/mop/syntax/letters.hpp"
 
 namespace heapwright::mop {
 namespace {
@@ -81,7 +82,7 @@ std::string Program::diagnose(Offset at, const std::string& cause) const {
   const std::string_view rest = source.substr(at, kReach);
   return fmt::format("{}: {}\n{:5} | {}{}\n{:5} | {:{}}^", place_of(at), cause, line, before,
                      for_terminal(rest.substr(0, rest.find_first_of("\r\n"))), "", "",
-                     count_characters(before));
+                     syntax::terminal_width(before));
 }
 
 }  // namespace heapwright::mop

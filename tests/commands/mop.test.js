@@ -1,12 +1,16 @@
 // The language and its interpreter. Expected figures are worked out on paper.
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { chmodSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { test } from "node:test";
-import { file, json, run, succeed } from "../text/harness.js";
+import { gzipSync } from "node:zlib";
+import { file, folder, json, run, succeed } from "../text/harness.js";
 
 const root = fileURLToPath(new URL("../../", import.meta.url));
 const example = `${root}examples/cache.mop`;
+const SUITE = readdirSync(`${root}workloads`).filter((name) => name.endsWith(".mop")).map((name) => `${root}workloads/${name}`);
 const CLASSES = "class A { A next; weak A seen; int key; static A[] all } class B extends A { A more } class C {}\n";
 
 function save(text, name = "p.mop") {
@@ -16,6 +20,9 @@ function save(text, name = "p.mop") {
 const inMain = (body, rest = "") => save(`${CLASSES}void main() {\n${body}\n}\n${rest}`);
 const census = (name, ...flags) => json("mop", "check", name, "--run", ...flags);
 const workload = (name, ...settings) => [`${root}workloads/${name}.mop`, ...settings.flatMap((each) => ["--set", each])];
+/** Runs a line of shell, in which "$0" is the program. */
+const shell = (line) => spawnSync("sh", ["-c", line, resolve(process.env.HEAPWRIGHT)], { cwd: folder, encoding: "utf8" });
+const formatted = (text) => run("mop", "fmt", save(text)).stdout;
 
 function refusal(...args) {
   const { status, stderr } = run(...args);
@@ -71,6 +78,8 @@ test("locals and temporaries are roots for just as long as the language says", (
     ["a = make() a = null make()", 1],
     ["forget(make()) make()", 2],
     ["make().next = make() make()", 2],
+    ["Loop(i, 0, 2, 1) { A a; a = make() }", 1],
+    ["a = make() A a; make()", 1],
     ["a = make() a.seen = make() make()", 2],
     ["a = make() a.next = make() make()", 3],
   ]) {
@@ -89,6 +98,7 @@ test("integers wrap and truncate, and loops never overflow", () => {
     [`Loop(i, -${MAX} - 1, ${MAX}, ${MAX})`, 3],
     [`Loop(i, ${MAX} * 2, 0, 1)`, 2],
     [`If ((${MAX} + 1) / -1 == -9223372036854775808)`, 1],
+    ["Loop(i, 0, 3, 1) { int n; n = n + 2 } Loop(i, 0, n, 1)", 2],
     ["int n = 3 Loop(i, 0, n, 1) { n = n + 1 } Loop(i, 0, t[1] + n, 1)", 10],
   ]) {
     assert.equal(census(inMain(`${body} { NewInstance(C) }`, "table t = [3, 4]")).objects, turns, body);
@@ -153,11 +163,80 @@ test("the checker names each cause", () => {
     ["", /extends itself/, "class D extends E {} class E extends D {}"],
     ["", /already declared, on line 1/, "class D extends A { A next }"],
     ["{", /never closed/],
+    ["int n = 5", /3:5: 'n' is a param/, "param n = 3"],
+    ["", /5:14: a number cannot start with 0/, "table t = [1,000, 2,500]"],
+    ['@src("C:\\temp") join', /3:9: the only escapes/],
+    ["Loop(i, 0, (2), 1)\nwork(1)\n}\nwork(2)", /3:19: expected '\{'/],
+    ["If (0 < 1) {} Else\nwork(1) }\nwork(2)", /3:19: expected '\{'/],
+    ["If (0 < 1) {} }\nwork(2)", /4:1: this is outside any method: the '\}' on line 3 has closed main/],
+    ["}", /4:1: this '\}' closes nothing/],
+    ["for (int i = 0; i < 3; i++) {}", /no 'for': write Loop/],
   ]) {
     assert.match(refusal("mop", "check", inMain(body, rest)), cause, body);
   }
   assert.match(refusal("mop", "check", save("")), /p\.mop:1:1: the program has no 'void main\(\)'/);
   assert.match(refusal("mop", "check", save(Buffer.from("\ufeffvoid main() {}", "utf16le"))), /UTF-16/);
+});
+
+test("check shows a mistake in each of 100 methods, and says where it stopped", () => {
+  const faulty = (count) => refusal("mop", "check", inMain("", Array.from({ length: count }, (_, n) => `void f${n}() { x = y }`).join("\n")));
+  for (const count of [12, 100]) assert.equal(faulty(count).match(/p\.mop:/g).length, count);
+  assert.match(faulty(150), /p\.mop:104:.*\n.*\n.*\np\.mop: stopped after 100 mistakes: the methods from line 105 on/);
+});
+
+test("a likely slip is a warning, and the program still runs", () => {
+  const warnings = (...args) => {
+    const { status, stderr } = run(...args, "--json");
+    assert.equal(status, 0, stderr);
+    return stderr;
+  };
+  for (const command of [["mop", "check"], ["info"]]) {
+    assert.match(warnings(...command, inMain("tree = NewInstance(A)\ntre = null")), /^p\.mop:4:1: warning: .*only ever null\. Did you mean 'tree'/);
+  }
+  assert.match(warnings("mop", "check", inMain("f(5)", "param n = 3 void f(int n) { work(n) }")), /^p\.mop:5:7: warning: .*f has its own 'n'/);
+  const meant = inMain("a = null; f(n, a) A b = null; c = null; c = NewInstance(C)", "param n = 3 param spare = 1 void f(int n, A a) { a = null }");
+  assert.equal(warnings("mop", "check", meant), "");
+
+  succeed("mop", "lift", example, "-o", "lifted.mop");
+  const randoms = ["1", "2", "3", "4"].map((seed) => save(run("mop", "random", "--seed", seed).stdout, `${seed}.mop`));
+  const { status, stderr } = run("mop", "check", "lifted.mop", ...randoms, ...SUITE);
+  assert.equal(status, 0);
+  assert.doesNotMatch(stderr, /warning/);
+});
+
+test("names are letters of any script, and the caret allows for their width", () => {
+  for (const name of ["人々", "µs", "हिन्दी", "e\u0301", "ภาษาไทย", "ℓ"]) succeed("mop", "check", inMain("", `class ${name} {}`));
+  for (const name of ["😀", "a×b", "a，b", "a\u202eb"]) assert.match(refusal("mop", "check", inMain("", `class ${name} {}`)), /U\+\w+ is not part/);
+  assert.match(refusal("mop", "check", inMain("人々 = e\u0301 = y", "")), /3:6: .*\n.*\n {6}\| {8}\^/);
+});
+
+test("a program that is compressed or misnamed is recognised", () => {
+  const text = readFileSync(example);
+  for (const name of [save(gzipSync(text), "c.mop.gz"), save(text, "c.mop.txt")]) assert.match(refusal("info", name), /its name ends in \.mop/);
+  assert.equal(refusal("mop", "check", "c.mop.gz"), "heapwright: c.mop.gz: the file is compressed: unpack it first\n");
+  succeed("convert", example, "c.hwt");
+  assert.match(refusal("mop", "check", "c.hwt"), /^heapwright: c\.hwt: the file is not UTF-8 text.*\n$/);
+});
+
+test("check and fmt take several files or standard input, and go on after a bad file", () => {
+  const names = [save("void main() {", "bad.mop"), save("void main(){}", "untidy.mop"), "absent.mop"];
+  const checked = run("mop", "check", ...names, example);
+  assert.equal(checked.status, 2);
+  assert.match(checked.stdout, /untidy\.mop: no mistakes[^]*cache\.mop: no mistakes/);
+  assert.match(checked.stderr, /bad\.mop:1:13[^]*absent\.mop: cannot open/);
+  assert.match(refusal("mop", "fmt", "--check", ...names), /bad\.mop:1:13[^]*untidy\.mop: not in[^]*absent\.mop/);
+  assert.match(refusal("mop", "check", example, example, "--json"), /one program/);
+  assert.equal(shell('cat untidy.mop | "$0" mop fmt -').stdout, "void main() {}\n");
+  assert.match(shell('"$0" mop check - < bad.mop').stderr, /stdin:1:13/);
+  assert.equal(shell('"$0" mop random | "$0" mop check - --run').stderr, "");
+  assert.match(refusal("mop", "fmt", "--write", "-"), /standard input/);
+  assert.match(run("mop", "random", "-o", "r.mop").stderr, /Next.*mop check r\.mop/);
+});
+
+test("threads that have ended take no memory in a census", () => {
+  inMain("Loop(i, 0, 2000000, 1) { spawn f() join }", "void f() { NewInstance(C) }");
+  const { stdout, stderr } = shell('ulimit -d 50000 && "$0" mop check p.mop --run --json');
+  assert.equal(JSON.parse(stdout || "{}").objects, 2000000, stderr);
 });
 
 test("a fault is shown with its place, and leaves an earlier output whole", () => {
@@ -195,6 +274,17 @@ test("nesting past a limit is refused", () => {
     const message = refusal("mop", "check", inMain(body));
     assert.match(message, /^heapwright: p\.mop:3:\d+: .* at most/);
     assert.ok(message.length < 600);
+  }
+});
+
+test("the limits are exactly those of the manual", () => {
+  for (const [most, body, cause] of [
+    [128, (terms) => `work(${Array(terms).fill("1").join(" + ")})`, /each operator of a chain/],
+    [62, (count) => `If (0 < 1) {}${" Else If (0 < 1) {}".repeat(count)}`, /each Else If/],
+    [1000, (bytes) => `@a("\\"${"x".repeat(bytes - 1)}") join`, /1000 bytes/],
+  ]) {
+    succeed("mop", "check", inMain(body(most)));
+    assert.match(refusal("mop", "check", inMain(body(most + 1))), cause);
   }
 });
 
@@ -248,8 +338,84 @@ void main() {
   assert.equal(readFileSync(file("p.mop"), "utf8"), "void main() {");
 });
 
+test("fmt leaves each comment with its code", () => {
+  const tidy = `table t = [
+  1, 2,  // one
+  // below
+  -3,  // two ]
+  4  // three
+]  // all
+
+// why
+@a void f(int a, int b) {  // first  // second
+  If (a < 1) {
+    join
+  }  // yes
+  Else If (a < 2) {
+    join
+  }
+  // otherwise
+  Else {  // no
+    Loop(i, 0, 1, 1) { Object x }
+  }
+}
+
+void main() {}
+`;
+  const messy = `table t = [1, 2, // one
+    // below
+    -3, // two ]
+    4, // three
+    ] // all
+    @a // why
+    void f(int a, // first
+           int b) { // second
+      If (a < 1) { join } // yes
+      Else If (a < 2) { join }
+      // otherwise
+      Else { // no
+        Loop(i, 0, 1, 1) { Object x; } } }
+    void main() {}`;
+  assert.equal(formatted(messy), tidy);
+  assert.equal(formatted(tidy), tidy);
+});
+
+test("fmt keeps escapes, and the brackets that tell a keyword from a class", () => {
+  const tidy = `class use {}
+class join {}
+class checkpoint {}
+
+@src("C:\\\\temp\\n") void main() {
+  x = NewInstance(use)
+  use(x)
+  join()
+  checkpoint()
+}
+`;
+  assert.equal(formatted(tidy), tidy);
+});
+
+test("a file that is replaced keeps its mode", () => {
+  for (const mode of [0o640, 0o444, 0o755]) {
+    const names = [save("void main(){}", `${mode}.mop`), save("", `${mode}.hwt`)];
+    for (const name of names) chmodSync(file(name), mode);
+    succeed("mop", "fmt", "--write", names[0]);
+    succeed("convert", ...names);
+    assert.equal(readFileSync(file(names[0]), "utf8"), "void main() {}\n");
+    for (const name of names) assert.equal(statSync(file(name)).mode & 0o777, mode);
+  }
+});
+
+test("@positive keeps a param from 0 and below", () => {
+  for (const name of ["webserver", "database", "bigdata", "stack", "queue", "tree", "array"]) {
+    for (const setting of ["threads=0", "size=-1", "rounds=0"]) assert.match(refusal("info", ...workload(name, setting)), /is at least 1/);
+  }
+  assert.match(refusal("mop", "check", save('param size = 1 @positive("sise") void main() {}')), /no param called 'sise'\. Did you mean 'size'/);
+  assert.match(refusal("mop", "check", save('param a = 1 param b = 0 @positive("a, b") void main() {}')), /1:19: .* b is at least 1/);
+});
+
 test("the suite is formatted, and its structures differ only in their links", () => {
-  succeed("mop", "fmt", "--check", example, ...readdirSync(`${root}workloads`).filter((name) => name.endsWith(".mop")).map((name) => `${root}workloads/${name}`));
+  succeed("mop", "fmt", "--check", example, ...SUITE);
   for (const name of ["stack", "queue", "tree", "array"]) {
     for (const [hard, workers] of [[0, 10], [1, 1]]) {
       const { classes } = census(...workload(name, "size=7", "elements=11", "structures=20", `hard=${hard}`));

@@ -13,6 +13,8 @@ namespace {
 using trace::Event;
 using trace::Op;
 
+constexpr std::uint32_t kMaxThreadsInAll = 4'000'000'000;  // An id has 32 bits.
+
 Event frame_mark(Op op, ThreadId thread, FrameId frame) {
   return {.op = op, .thread = thread, .index = raw(frame)};
 }
@@ -215,6 +217,8 @@ inline bool Machine::leave(Ref result) {
 }
 
 Thread& Machine::start_thread(std::uint32_t method) {
+  const ThreadId id{++thread_count_};
+  if (!names_threads) return scheduler_.start(id, thread_);
   std::string name = program_.methods[method].name;
   if (thread_ != nullptr) name += fmt::format("-{}", catalog_.threads.size() - 1);
   return scheduler_.start(catalog_.threads.add({std::move(name)}), thread_);
@@ -223,6 +227,9 @@ Thread& Machine::start_thread(std::uint32_t method) {
 void Machine::spawn(const Instruction& instruction) {
   if (scheduler_.threads().size() == kMaxLiveThreads) {
     fault(program_, instruction.expr->at, "at most {} threads run at once", kMaxLiveThreads);
+  }
+  if (thread_count_ == kMaxThreadsInAll) {
+    fault(program_, instruction.expr->at, "a run starts at most {} threads", format_count(kMaxThreadsInAll));
   }
   Thread& started = start_thread(instruction.expr->id);
   emit({.op = Op::kThreadStart, .thread = thread_->id, .index = raw(started.id)});

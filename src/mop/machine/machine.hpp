@@ -33,6 +33,8 @@ class Machine {
 
   /// Is given the statement, and the method's reference locals.
   std::function<void(const Stmt&, const std::vector<Memory::Ref>&)> on_checkpoint;
+  /// The catalog grows with every thread that was ever started, which only a trace needs.
+  bool names_threads = true;
 
  private:
   using Ref = Memory::Ref;
@@ -82,6 +84,7 @@ class Machine {
   std::uint64_t event_count_ = 0;
   std::uint64_t object_count_ = 0;
   std::uint64_t stack_bytes_ = 0;
+  std::uint32_t thread_count_ = 0;
   mutable double last_fraction_ = 0;
 
   // The thread that runs, and its innermost activation.

@@ -1,6 +1,7 @@
 #include "heapwright/mop/syntax/declarations.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "heapwright/mop/limits.hpp"
 #include "heapwright/mop/syntax/statements.hpp"
@@ -34,6 +35,7 @@ class DeclarationParser {
       if (in_.is('{')) {
         skip_braces();
       } else if (!at_class()) {
+        has_spare_brace_ = has_spare_brace_ || in_.is('}');
         ++in_.position;
       } else {
         ++in_.position;
@@ -51,15 +53,44 @@ class DeclarationParser {
     in_.fields.resize(program_.classes.size());
   }
 
-  void skip_braces() {
+  /// Gives the place of the last.
+  Offset skip_braces() {
     std::vector<Offset> open;
+    Offset last = 0;
     do {
       if (in_.at_end()) in_.refuse(open.back(), "this '{{' is never closed");
       if (in_.is('{')) open.push_back(in_.here());
       if (in_.is('}')) open.pop_back();
       if (open.size() > kMaxBlockDepth) in_.refuse(in_.here(), "blocks nest at most {} deep", kMaxBlockDepth);
+      last = in_.here();
       ++in_.position;
     } while (!open.empty());
+    return last;
+  }
+
+  /// A block that lacks its '{' ends its method early, and all after it would be misread.
+  void check_opening_braces(std::size_t body) {
+    const std::size_t end = std::exchange(in_.position, body);
+    while (in_.position < end) {
+      const bool has_head =
+          (in_.is_keyword("Loop", in_.methods) || in_.is_keyword("If", in_.methods)) && in_.is('(', 1);
+      const bool is_else = in_.is('}') && in_.spells("Else", 1) && !in_.spells("If", 2);
+      in_.position += has_head || is_else ? 2 : 1;
+      for (int open = has_head ? 1 : 0; open > 0 && in_.position < end; ++in_.position) {
+        open += in_.is('(') ? 1 : in_.is(')') ? -1 : 0;
+      }
+      if ((has_head || is_else) && in_.position < end && !in_.is('{')) in_.expected("'{'");
+    }
+    in_.position = end;
+  }
+
+  /// Refuses a statement that a '}' too many has left outside its method.
+  void check_not_statement() const {
+    const bool is_call = in_.is_word(1) && in_.is('(', 2) && (in_.spells("event") || in_.spells("spawn"));
+    const bool may_declare = (in_.is_word(1) && in_.is('(', 2)) || (in_.is('[', 1) && in_.is(']', 2));
+    if (may_declare && !is_call) return;
+    in_.refuse(in_.here(), "this is outside any method: the '}}' on line {} has closed {}",
+               program_.line_of(last_body_end_), program_.methods.back().name);
   }
 
   [[noreturn]] void twice(Offset at, std::string_view name, Offset first) const {
@@ -82,6 +113,7 @@ class DeclarationParser {
       in_.word("a class's name");
       in_.expected("'{' or 'extends'");
     }
+    if (in_.is('}')) in_.refuse(in_.here(), "this '}}' closes nothing");
     if (!in_.is_word()) in_.expected("a class, a method, a param or a table");
     const bool is_parameter = in_.spells("param");
     if ((!is_parameter && !in_.spells("table")) || in_.is('(', 2) || in_.is('[', 1))
@@ -155,6 +187,7 @@ class DeclarationParser {
   }
 
   void method(Annotations annotations) {
+    if (has_spare_brace_ && !bodies_.empty()) check_not_statement();
     const Offset at = in_.here();
     const Type result = in_.type();
     if (!result.is_reference() && result.base != kVoid)
@@ -179,7 +212,8 @@ class DeclarationParser {
     }
     if (!in_.is('{')) in_.expected("'{'");
     body.position = in_.position;
-    skip_braces();
+    last_body_end_ = skip_braces();
+    if (has_spare_brace_) check_opening_braces(body.position);
   }
 
   void check_inheritance() const {
@@ -215,6 +249,8 @@ class DeclarationParser {
   Program& program_;
   std::vector<PendingBody> bodies_;
   std::uint32_t next_class_ = kBuiltinCount;
+  Offset last_body_end_ = 0;
+  bool has_spare_brace_ = false;
 };
 
 }  // namespace

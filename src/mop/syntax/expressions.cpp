@@ -8,8 +8,13 @@
 namespace heapwright::mop::syntax {
 
 void ExpressionParser::deepen() {
-  if (++depth_ > kMaxExpressionDepth)
-    in_.refuse(in_.here(), "an expression nests at most {} deep", kMaxExpressionDepth);
+  if (++depth_ > kMaxExpressionDepth) too_deep(in_.here());
+}
+
+void ExpressionParser::too_deep(Offset at) const {
+  in_.refuse(
+      at, "an expression has at most {} levels, and each operator of a chain is one: put a part in a local",
+      kMaxExpressionDepth);
 }
 
 Expr ExpressionParser::any() { return operation(kSumLevel); }
@@ -186,6 +191,9 @@ Expr ExpressionParser::call() {
   const Offset at = in_.here();
   const std::string_view name = in_.word("a method's name");
   const auto id = in_.methods.find(name);
+  if (!id && (name == "for" || name == "foreach" || name == "while")) {
+    in_.refuse(at, "MOP has no '{}': write Loop(i, from, to, step) {{ ... }}", name);
+  }
   if (!id) in_.unknown(at, "method", name, {&in_.methods});
   const Method& callee = in_.program.methods[*id];
   Expr made{Expr::Kind::kCall, at, callee.result, *id};

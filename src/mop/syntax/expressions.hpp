@@ -22,6 +22,7 @@ class ExpressionParser {
   Expr target() { return chain(); }
   /// Refuses what has no value, or cannot be read.
   void require_value(const Expr& expr) const;
+  [[noreturn]] void too_deep(Offset at) const;
 
   [[nodiscard]] Expr local(std::uint32_t id, Offset at) const {
     return {Expr::Kind::kLocal, at, method_.locals[id].type, id};

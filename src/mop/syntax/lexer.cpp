@@ -4,6 +4,7 @@
 
 #include "heapwright/base/error.hpp"
 #include "heapwright/mop/limits.hpp"
+#include "heapwright/mop/syntax/letters.hpp"
 
 namespace heapwright::mop::syntax {
 namespace {
@@ -16,21 +17,13 @@ bool is_ascii_letter(char byte) {
   return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') || byte == '_' || byte == '$';
 }
 
-/// All scripts, but not the signs and punctuation that editors put in place of ASCII's.
-bool is_other_letter(char32_t point) {
-  return point >= 0xc0 && point != 0xd7 && point != 0xf7 && (point < 0x2000 || point >= 0x3040) &&
-         (point < 0xfe00 || point > 0xffff);
-}
-
 class Lexer {
  public:
   explicit Lexer(Program& program) : program_(program), text_(program.text) {}
 
   std::vector<Token> run() {
+    check_encoding();
     find_lines();
-    if (text_.starts_with("\xFF\xFE") || text_.starts_with("\xFE\xFF")) {
-      fail("{}: the file is in UTF-16: save it as UTF-8", program_.file);
-    }
     tokens_.reserve(text_.size() / 3);
     while (at_ < text_.size()) step();
     const Offset end = tokens_.empty() ? program_.line_starts[0] : tokens_.back().at + tokens_.back().length;
@@ -45,6 +38,18 @@ class Lexer {
   }
   [[noreturn]] void refuse(Offset at, const std::string& cause) const {
     throw Error(program_.diagnose(at, cause));
+  }
+
+  void check_encoding() const {
+    if (text_.starts_with("\xFF\xFE") || text_.starts_with("\xFE\xFF")) {
+      fail("{}: the file is in UTF-16: save it as UTF-8", program_.file);
+    }
+    if (text_.starts_with("\x1F\x8B") || text_.starts_with("\x28\xB5\x2F\xFD")) {
+      fail("{}: the file is compressed: unpack it first", program_.file);
+    }
+    if (text_.substr(0, 1024).find('\0') != std::string_view::npos) {
+      fail("{}: the file is not UTF-8 text, so it is no MOP program", program_.file);
+    }
   }
 
   void find_lines() {
@@ -90,7 +95,7 @@ class Lexer {
       add(start, Token::Kind::kSymbol);
     } else if (const auto [point, next] = decode(); point == kNoBreakSpace) {
       at_ = next;
-    } else if (is_other_letter(point)) {
+    } else if (is_letter(point)) {
       word(Token::Kind::kWord);
     } else if (point > ' ' && point < 0x7f) {
       refuse(at_, fmt::format("'{}' is not part of MOP", first));
@@ -106,21 +111,29 @@ class Lexer {
       while (is_ascii_letter(byte(at_)) || is_digit(byte(at_))) ++at_;
       if ((byte(at_) & 0x80) == 0) break;
       const auto [point, next] = decode();
-      if (!is_other_letter(point)) break;
+      if (!is_letter(point)) break;
       at_ = next;
     }
     if (kind == Token::Kind::kNumber && byte(at_) == '.' && is_digit(byte(at_ + 1))) {
       refuse(start, "MOP has only whole numbers");
     }
+    check_length(start, at_ - start);
     add(start, kind);
   }
 
   void quoted() {
     const Offset start = at_++;
+    Offset escapes = 0;
     for (; byte(at_) != '"'; at_ = decode().second) {
-      if (byte(at_) == '\\') ++at_;
       if (at_ >= text_.size() || ends_line(at_)) refuse(start, "this text has no closing quote");
+      if (byte(at_) != '\\') continue;
+      if (std::string_view(R"("\nr)").find(byte(at_ + 1)) == std::string_view::npos) {
+        refuse(at_, R"(the only escapes are \", \\, \n and \r: write \\ for a backslash)");
+      }
+      ++at_;
+      ++escapes;
     }
+    check_length(start, at_ - start - 1 - escapes);
     ++at_;
     add(start, Token::Kind::kString);
   }
@@ -131,16 +144,19 @@ class Lexer {
       if (text_[at] != '\r' || ends_line(at)) text += ends_line(at) ? '\n' : text_[at];
     }
     text.erase(text.find_last_not_of(" \t") + 1);
-    program_.comments.push_back({at_, std::move(text), !tokens_.empty() && line_ends_ == 0});
+    const bool follows = line_ends_ == 0 && (!tokens_.empty() || !program_.comments.empty());
+    program_.comments.push_back({at_, std::move(text), follows});
     at_ = static_cast<Offset>(end);
     starts_line_ = starts_line_ || line_ends_ > 0;
     line_ends_ = 0;
   }
 
+  void check_length(Offset at, Offset length) const {
+    if (length > kMaxNameLength)
+      refuse(at, fmt::format("a name or a text has at most {} bytes", kMaxNameLength));
+  }
+
   void add(Offset start, Token::Kind kind) {
-    if (at_ - start > kMaxNameLength) {
-      refuse(start, fmt::format("a name or a text has at most {} bytes", kMaxNameLength));
-    }
     tokens_.push_back({start, static_cast<std::uint16_t>(at_ - start), kind, starts_line_ || line_ends_ > 0});
     starts_line_ = false;
     line_ends_ = 0;

@@ -50,6 +50,9 @@ std::int64_t Reader::number() {
   std::uint64_t size = 0;
   const auto [end, fault] = std::from_chars(digits.begin(), digits.end(), size);
   if (end != digits.end()) refuse(at, "'{}' is not a number: write only decimal digits", digits);
+  if (digits.size() > 1 && digits[0] == '0') {
+    refuse(at, "a number cannot start with 0: MOP has no thousands separators, decimal commas or octal");
+  }
   if (fault != std::errc{} || size > std::uint64_t{INT64_MAX} + (negative ? 1 : 0)) {
     refuse(at, "this number does not fit in 64 bits");
   }

@@ -34,7 +34,9 @@ class BodyParser {
   using Kind = Stmt::Kind;
 
   void enter_block() {
-    if (++depth_ > kMaxBlockDepth) in_.refuse(in_.here(), "blocks nest at most {} deep", kMaxBlockDepth);
+    if (++depth_ <= kMaxBlockDepth) return;
+    in_.refuse(in_.here(), "blocks nest at most {} deep, and each Else If is a level: put a part in a method",
+               kMaxBlockDepth);
   }
 
   Block block() {
@@ -61,8 +63,7 @@ class BodyParser {
 
   /// The parser's own count misses what a chain of operators puts above its first operand.
   void check_depth(const Expr& expr, std::uint32_t depth) const {
-    if (depth > kMaxExpressionDepth)
-      in_.refuse(expr.at, "an expression nests at most {} deep", kMaxExpressionDepth);
+    if (depth > kMaxExpressionDepth) expressions_.too_deep(expr.at);
     for (const Expr& operand : expr.operands) check_depth(operand, depth + 1);
   }
 
@@ -167,8 +168,17 @@ class BodyParser {
       in_.refuse(at, "'{}' is already {} in this method, where a local has one type", name,
                  in_.program.name_of(method_.locals[*id].type));
     }
-    made.operands.resize(in_.accept('=') ? 2 : 1);
-    if (made.operands.size() == 2) made.operands[1] = expressions_.value(type);
+    if (!id && type == kInteger && in_.parameters.find(name)) {
+      in_.refuse(at, "'{}' is a param: give the local another name", name);
+    }
+    made.operands.emplace_back();
+    if (in_.accept('=')) {
+      made.operands.push_back(expressions_.value(type));
+    } else if (id || !expressions_.open_indexes.empty()) {
+      // It may hold a value by now. The printer knows this one by its place, which is the name's.
+      made.operands.push_back(type == kInteger ? Expr{Expr::Kind::kLiteral, at, kInteger}
+                                               : Expr{Expr::Kind::kNull, at, {kNull}});
+    }
     made.operands[0] = expressions_.local(id ? *id : add_local(name, type), at);
   }
 
