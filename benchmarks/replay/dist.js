@@ -1,9 +1,10 @@
 // The distributed barrier paper's experiment, the barriers that it left untried, and the simulator's speed.
 // PARTS=paper,speed narrows it.
-import { fastest, HEAPWRIGHT, json, millions, recording, run, scratch, seconds, SUBJECTS, table } from "../harness.js";
+import { HEAPWRIGHT, json, millions, recording, run, scratch, seconds, SUBJECTS, table } from "../harness.js";
 
 /** @typedef {import("../../web/dist/types").DetailedRun & Record<string, number>} Run */
 
+const ROUNDS = Number(process.env.ROUNDS ?? 2);
 const WORKLOADS = ["webserver", "database", "bigdata", "serverless", "stack", "queue", "tree", "array"];
 const MEASURES = {
   Time: "time",
@@ -43,7 +44,7 @@ const traces = () =>
 function paper() {
   const row = table("C2, C3 and C4 against C1 = 100", ["Trace", ...Object.keys(MEASURES), "GC's share of messages", "Implied loads"]);
   for (const [name, trace] of traces()) {
-    const [c1, ...others] = runsOf(trace, "--barrier paper");
+    const [c1, ...others] = runsOf(trace, "--barrier paper --max-objects 2000000");
     row([
       name,
       ...Object.values(MEASURES).map((key) => others.map((each) => outOf100(each[key] / c1[key])).join(", ")),
@@ -68,9 +69,16 @@ function untried() {
 function speed() {
   const row = table("Events a second", ["Trace", "Events", "8 nodes", "256 nodes"]);
   for (const [name, trace] of traces()) {
-    const commands = [8, 256].map((nodes) => ["taskset", "-c", "0", ...dist(trace, `--barrier c1 --nodes ${nodes}`)]);
-    const { events } = json([HEAPWRIGHT, "info", trace]);
-    row([name, millions(events), ...fastest(commands, Number(process.env.ROUNDS ?? 2)).map((time) => millions(events / time))]);
+    const best = [0, 0];
+    let events = 0;
+    for (let round = 0; round < ROUNDS; ++round) {
+      [8, 256].forEach((nodes, index) => {
+        const start = performance.now();
+        ({ events } = json(dist(trace, `--barrier c1 --nodes ${nodes}`)));
+        best[index] = Math.max(best[index], (1000 * events) / (performance.now() - start));
+      });
+    }
+    row([name, ...[events, ...best].map(millions)]);
   }
 }
 

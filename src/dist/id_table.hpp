@@ -4,6 +4,8 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
 
+#include "heapwright/base/huge_pages.hpp"
+
 namespace heapwright::dist {
 
 /// A map from the ids that one node knows of. `Value{}` means absent.
@@ -43,7 +45,9 @@ class IdTable {
   static constexpr std::size_t kBlockSize = 16;
   using Block = std::array<Value, kBlockSize>;
 
-  boost::unordered_flat_map<std::uint64_t, Block> blocks_;
+  boost::unordered_flat_map<std::uint64_t, Block, boost::hash<std::uint64_t>, std::equal_to<>,
+                            HugePageAllocator<std::pair<const std::uint64_t, Block>>>
+      blocks_;
 };
 
 }  // namespace heapwright::dist

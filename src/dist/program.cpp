@@ -1,162 +1,32 @@
 #include "heapwright/dist/program.hpp"
 
-#include <algorithm>
 #include <stdexcept>
 
-#include "heapwright/base/error.hpp"
+#include "heapwright/base/read_ahead.hpp"
 
 namespace heapwright::dist {
-namespace {
 
-constexpr std::uint64_t kMostBeats = 32;
-constexpr std::size_t kLookAhead = 16;
+Program::Program(const Subject& subject, const Options& options, const Progress& progress, bool reads_ahead)
+    : progress_(progress), translator_(std::make_unique<Translator>(subject, options)) {
+  if (!reads_ahead) return;
+  ahead_ = std::make_unique<ReadAhead<Stretch>>([translator = translator_.get()](Stretch& stretch) {
+    translator->fill(stretch);
+    return !stretch.is_last;
+  });
+}
 
-}  // namespace
-
-Schedule::Schedule(std::uint64_t objects, std::uint32_t cycles)
-    : objects_(objects),
-      periods_(std::clamp<std::uint64_t>(objects, 1, cycles + std::uint64_t{1})),
-      beats_(std::clamp<std::uint64_t>(objects / periods_, 1, kMostBeats)) {}
-
-std::uint64_t Schedule::due(std::uint64_t cut) const { return cut * objects_ / (periods_ * beats_); }
-
-Program::Program(const Subject& subject, const Options& options, const Progress& progress)
-    : options_(options),
-      progress_(progress),
-      last_object_(subject.objects),
-      source_(subject.open(trace::kGraph | trace::kAccesses | trace::kDeaths | trace::kAllocations)),
-      schedule_(subject.objects, options.cycles),
-      placement_(options.seed),
-      next_cut_(schedule_.due(1)) {}
+Program::~Program() = default;
 
 void Program::refill() {
-  if (finished_) throw std::logic_error("a node ran past the end of the program");
-  passed_ += steps_.size();
-  next_ -= steps_.size();
-  steps_.clear();
-  moments_.clear();
-  const auto batch = source_->next();
-  if (batch.empty()) return finish();
-  const auto& classes = source_->catalog().classes;
-  while (weak_classes_.size() < classes.size()) {
-    weak_classes_.push_back(
-        std::ranges::any_of(classes[ClassId{static_cast<std::uint32_t>(weak_classes_.size())}].references,
-                            [](const trace::Field& field) { return !keeps_alive(field.strength); }));
+  if (stretch_->is_last) throw std::logic_error("a node ran past the end of the program");
+  passed_ += stretch_->steps.size();
+  next_ -= stretch_->steps.size();
+  if (ahead_) {
+    stretch_ = &ahead_->next();
+  } else {
+    translator_->fill(own_);
   }
-  for (std::size_t index = 0; index < batch.size(); ++index) {
-    if (index + kLookAhead < batch.size()) directory_.prefetch(raw(batch[index + kLookAhead].object));
-    const trace::Event& event = batch[index];
-    if (event.op == trace::Op::kAllocate && now_.objects == last_object_) return finish();
-    translate(event);
-  }
-  progress_(static_cast<double>(now_.objects) / static_cast<double>(last_object_ + 1));
-}
-
-// Member by member, since to copy a struct that has just been written in pieces stalls the processor.
-[[gnu::always_inline]] inline void Program::add(const Step& step) {
-  Step& added = steps_.emplace_back();
-  added.op = step.op;
-  added.node = node_;
-  added.slot = step.slot;
-  added.index = step.index;
-  added.count = step.count;
-  added.object = step.object;
-  added.target = step.target;
-  added.size = step.size;
-}
-
-inline Ref Program::find(const trace::Event& event, ObjectId id) const {
-  const Entry& entry = directory_.get(raw(id));
-  if (entry.alive != 0) return {raw(id), static_cast<NodeId>(entry.home)};
-  if (id != ObjectId::kNull) source_->reject(event, fmt::format("object {} is dead", raw(id)));
-  return {};
-}
-
-inline bool Program::is_weak(ObjectId holder, std::uint32_t slot) const {
-  return directory_.get(raw(holder)).has_weak_slots != 0 &&
-         !keeps_alive(source_->catalog().classes[weak_holders_.at(raw(holder))].strength(slot));
-}
-
-inline void Program::translate(const trace::Event& event) {
-  using trace::Op;
-  if (event.op == Op::kDeath) {
-    if (!find(event, event.object)) source_->reject(event, "null cannot die");
-    const Entry entry = directory_.get(raw(event.object));
-    now_.live.remove(raw(event.object), entry.size);
-    if (entry.has_weak_slots != 0) weak_holders_.erase(raw(event.object));
-    return directory_.erase(raw(event.object));
-  }
-  if (event.thread != thread_) {
-    thread_ = event.thread;
-    node_ = (std::max(raw(thread_), 1U) - 1) % options_.nodes;
-  }
-  if (event.op == Op::kAllocate) return allocate(event);
-  if (event.op == Op::kStaticLoad)
-    return add({.op = Step::Op::kLoad, .slot = event.index, .object = kStatics});
-  if (event.op == Op::kStaticStore) {
-    return add({.op = Step::Op::kStore,
-                .slot = event.index,
-                .object = kStatics,
-                .target = find(event, event.target())});
-  }
-  const Ref object = find(event, event.object);
-  if (event.op >= Op::kUse) return add({.op = Step::Op::kAccess, .object = object ? object : kStatics});
-  if (!object) source_->reject(event, "the object is null");
-  if (event.op == Op::kCopy) return copy(event);
-  if (event.op == Op::kRootAdd) return add({.op = Step::Op::kRootAdd, .object = object});
-  if (event.op == Op::kRootDrop) return add({.op = Step::Op::kRootDrop, .object = object});
-  // A weak slot is to the collector as a primitive field is.
-  if (is_weak(event.object, event.slot)) return add({.op = Step::Op::kAccess, .object = object});
-  if (event.op == Op::kLoad) return add({.op = Step::Op::kLoad, .slot = event.slot, .object = object});
-  add({.op = Step::Op::kStore, .slot = event.slot, .object = object, .target = find(event, event.target())});
-}
-
-void Program::allocate(const trace::Event& event) {
-  if (now_.objects == next_cut_) {
-    cut(++cuts_ % schedule_.beats() == 0 ? Step::Op::kFlip : Step::Op::kWave);
-    next_cut_ = schedule_.due(cuts_ + 1);
-  }
-  NodeId home = node_;
-  if (static_cast<double>(placement_.next() >> 11) * 0x1p-53 < options_.remote_share)
-    home = (node_ + 1 + placement_.below(options_.nodes - 1)) % options_.nodes;
-
-  const std::uint64_t id = ++now_.objects;
-  const ClassId type = source_->catalog().sites[event.site()].type;
-  const bool has_weak_slots = weak_classes_[raw(type)];
-  if (has_weak_slots) weak_holders_.emplace(id, type);
-  directory_.insert(id, {event.size(), home, 1, has_weak_slots});
-  now_.live.add(id, event.size());
-  add({.op = Step::Op::kAllocate,
-       .count = source_->catalog().classes[type].slot_count(event),
-       .object = Ref(id, home),
-       .size = event.size()});
-}
-
-void Program::copy(const trace::Event& event) {
-  const Ref to = find(event, event.object);
-  const Ref from = find(event, event.target());
-  if (!from) source_->reject(event, "the source of a copy is null");
-  if (event.count == 0) return;
-  if (directory_.get(to.id()).has_weak_slots == 0)
-    return add({Step::Op::kCopy, 0, event.slot, event.index, event.count, to, from});
-  if (event.count > source_->catalog().classes[weak_holders_.at(to.id())].references.size())
-    source_->reject(event, "the copy is longer than its destination");
-  for (std::uint32_t done = 0; done < event.count; ++done) {
-    const std::uint32_t offset = event.slot > event.index ? event.count - 1 - done : done;
-    if (!is_weak(event.object, event.slot + offset))
-      add({Step::Op::kCopy, 0, event.slot + offset, event.index + offset, 1, to, from});
-  }
-}
-
-void Program::cut(Step::Op op) {
-  add({.op = op, .index = static_cast<std::uint32_t>(moments_.size())});
-  moments_.push_back(now_);
-}
-
-void Program::finish() {
-  cut(Step::Op::kFinish);
-  cut(Step::Op::kStop);
-  finished_ = true;
+  progress_(stretch_->fraction);
 }
 
 }  // namespace heapwright::dist

@@ -1,121 +1,46 @@
 #pragma once
 
-#include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
 #include <memory>
-#include <vector>
 
-#include "heapwright/base/id_map.hpp"
-#include "heapwright/base/random.hpp"
-#include "heapwright/dist/result.hpp"
-#include "heapwright/dist/subject.hpp"
+#include "heapwright/dist/translator.hpp"
+
+namespace heapwright {
+template <typename Item>
+class ReadAhead;
+}
 
 namespace heapwright::dist {
 
-/// Where the program makes a cut.
-struct Moment {
-  std::uint64_t objects = 0;  ///< Allocated so far.
-  Census live;                ///< For measuring only: no decision of the collector's may rest on it.
-};
-
-/// What a thread does next, on the node where it is placed.
-struct Step {
-  enum class Op : std::uint8_t {
-    kAllocate,  ///< `object`, with `size` bytes and `count` slots.
-    kLoad,      ///< `object`[`slot`].
-    kStore,     ///< `object`[`slot`] = `target`.
-    kCopy,      ///< `count` slots from `target`[`index`] to `object`[`slot`].
-    kAccess,    ///< Touches `object`, but no strong reference.
-    kRootAdd,
-    kRootDrop,
-    // These have a `Moment`.
-    kFlip,    ///< Starts a cycle.
-    kWave,    ///< One of the beats between flips.
-    kFinish,  ///< The program is over. Starts the closing cycle.
-    kStop,    ///< Waits for that.
-  };
-
-  Op op{};
-  NodeId node = 0;
-  std::uint32_t slot = 0;
-  std::uint32_t index = 0;
-  std::uint32_t count = 0;
-  Ref object;
-  Ref target;
-  Bytes size = 0;
-};
-
-/// The cuts of a run, spread evenly over its allocations.
-class Schedule {
- public:
-  Schedule(std::uint64_t objects, std::uint32_t cycles);
-
-  /// From one flip to the next.
-  [[nodiscard]] std::uint32_t beats() const { return beats_; }
-  /// How many objects are allocated before that cut, counting from 1. The one after the last is never due.
-  [[nodiscard]] std::uint64_t due(std::uint64_t cut) const;
-
- private:
-  std::uint64_t objects_;
-  std::uint64_t periods_;
-  std::uint32_t beats_;
-};
-
-/// A trace as a program for a cluster: threads and objects are placed, and cuts are put in. It stands in for
-/// the code that every node would have, and knows where each live object is but nothing of what it holds.
+/// A trace as a program for a cluster, and the place that it has reached. It stands in for the code that
+/// every node would have.
 class Program {
  public:
-  Program(const Subject& subject, const Options& options, const Progress& progress);
+  /// If it `reads_ahead`, the trace is translated on a thread of its own.
+  Program(const Subject& subject, const Options& options, const Progress& progress, bool reads_ahead = false);
+  ~Program();
 
   const Step& current() {
-    while (next_ >= steps_.size()) refill();
-    return steps_[next_];
+    while (next_ >= stretch_->steps.size()) refill();
+    return stretch_->steps[next_];
   }
   void advance() { ++next_; }
   [[nodiscard]] std::uint64_t position() const { return passed_ + next_; }
   /// Skips the steps that other processes have taken.
   void seek(std::uint64_t position) { next_ = position - passed_; }
 
-  [[nodiscard]] const Moment& moment(const Step& step) const { return moments_[step.index]; }
-  [[nodiscard]] const Schedule& schedule() const { return schedule_; }
+  [[nodiscard]] const Moment& moment(const Step& step) const { return stretch_->moments[step.index]; }
+  [[nodiscard]] const Schedule& schedule() const { return translator_->schedule(); }
 
  private:
-  struct Entry {
-    std::uint64_t size : 48 = 0;
-    std::uint64_t home : 14 = 0;
-    std::uint64_t alive : 1 = 0;
-    std::uint64_t has_weak_slots : 1 = 0;
-  };
-
   void refill();
-  void translate(const trace::Event& event);
-  void allocate(const trace::Event& event);
-  void copy(const trace::Event& event);
-  void cut(Step::Op op);
-  void finish();
-  void add(const Step& step);
-  [[nodiscard]] Ref find(const trace::Event& event, ObjectId id) const;
-  [[nodiscard]] bool is_weak(ObjectId holder, std::uint32_t slot) const;
 
-  const Options& options_;
   const Progress& progress_;
-  const std::uint64_t last_object_;
-  std::unique_ptr<trace::Source> source_;
-  Schedule schedule_;
-  Random placement_;
-  IdMap<Entry> directory_;
-  boost::unordered_flat_map<std::uint64_t, ClassId> weak_holders_;
-  std::vector<bool> weak_classes_;
-  Moment now_;
-  std::uint64_t cuts_ = 0;
-  std::uint64_t next_cut_;
-  ThreadId thread_{};
-  NodeId node_ = 0;
-  bool finished_ = false;
-
-  std::vector<Step> steps_;
-  std::vector<Moment> moments_;
-  std::uint64_t passed_ = 0;  // Before `steps_`.
+  std::unique_ptr<Translator> translator_;  // Apart, so that two threads do not write to one cache line.
+  std::unique_ptr<ReadAhead<Stretch>> ahead_;
+  Stretch own_;
+  const Stretch* stretch_ = &own_;
+  std::uint64_t passed_ = 0;  // Before `stretch_`.
   std::uint64_t next_ = 0;
 };
 

@@ -13,8 +13,8 @@ namespace {
 
 class Simulation {
  public:
-  Simulation(const Subject& subject, const Options& options, const Progress& progress)
-      : options_(options), program_(subject, options, progress), jitter_(~options.seed) {
+  Simulation(const Subject& subject, const Options& options, const Progress& progress, bool reads_ahead)
+      : options_(options), program_(subject, options, progress, reads_ahead), jitter_(~options.seed) {
     if (Audit::is_wanted(options)) audit_.emplace(subject.open, [](std::uint64_t /*id*/) { return true; });
     for (NodeId id = 0; id < options.nodes; ++id) {
       ports_.push_back(std::make_unique<Port>(*this, id));
@@ -165,8 +165,8 @@ class Simulation {
 
 }  // namespace
 
-Result simulate(const Subject& subject, const Options& options, const Progress& progress) {
-  Result result = Simulation(subject, options, progress).run();
+Result simulate(const Subject& subject, const Options& options, const Progress& progress, bool reads_ahead) {
+  Result result = Simulation(subject, options, progress, reads_ahead).run();
   result.events = subject.events;
   return result;
 }

@@ -55,8 +55,8 @@ std::uint64_t Space::sweep() {
     apart_ -= bytes_apart(object.size);
     object.in_use = false;
     // The next object in a small cell can have this one's room for slots.
-    if (object.size > kCardSize) object.slots = std::vector<Ref>();
     object.slots.clear();
+    if (object.size > kCardSize) object.slots.shrink_to_fit();
     free_cells_[class_of(object.size)].push_back(cell);
   }
   return before - object_count();

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <array>
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <span>
 #include <vector>
 
+#include "heapwright/base/huge_pages.hpp"
 #include "heapwright/base/units.hpp"
 #include "heapwright/dist/barrier.hpp"
 #include "heapwright/dist/id_table.hpp"
@@ -17,16 +19,19 @@ namespace heapwright::dist {
 inline constexpr Bytes kCardSize = 512;
 inline constexpr std::uint32_t kSlotsPerCard = 128;
 
+/// It fills one cache line, with the slots of a small object.
 struct Object {
   std::uint64_t id = 0;
   Bytes size = 0;
-  std::vector<Ref> slots;
+  boost::container::small_vector<Ref, 2> slots;
   std::uint32_t card = 0;
   Colour colour = kWhite;
   bool in_use = false;
   bool entering = false;    ///< A reference to it has left this space.
   bool remembered = false;  ///< It is in the remembered set, as an object.
 };
+
+static_assert(sizeof(Object) == 64);
 
 /// One node's objects, in cells that are in address order. A new object takes a free cell of its size, or
 /// else the next address.
@@ -66,7 +71,7 @@ class Space {
   /// Gives the cell the next address.
   void place(std::uint32_t cell);
 
-  std::vector<Object> cells_;
+  HugeVector<Object> cells_;
   IdTable<std::uint32_t> cell_of_;  // Counting from 1.
   std::uint64_t object_count_ = 0;
   std::array<std::vector<std::uint32_t>, kLargeClass + 1> free_cells_;

@@ -9,14 +9,14 @@ namespace heapwright::dist {
 namespace {
 
 void run_schedules(const SubjectOf& subject_of, const Subject& first, Options options, const Peers* peers,
-                   bool keeps_links, Trial& trial, const Progress& progress) {
+                   bool keeps_links, bool reads_ahead, Trial& trial, const Progress& progress) {
   for (std::uint64_t done = 0; done < trial.schedules; ++done, ++options.seed) {
     const Subject subject = done == 0 ? first : subject_of(options.seed);
     const Progress own = [&](double fraction) {
       progress((static_cast<double>(done) + fraction) / static_cast<double>(trial.schedules));
     };
-    Result result =
-        peers != nullptr ? run_as_peer(subject, options, *peers, own) : simulate(subject, options, own);
+    Result result = peers != nullptr ? run_as_peer(subject, options, *peers, own)
+                                     : simulate(subject, options, own, reads_ahead);
     if (!keeps_links) result.links.clear();
     const bool is_first_failure = !result.failure().empty() && trial.failed_schedules++ == 0;
     if (done == 0 || is_first_failure) trial.result = std::move(result);
@@ -41,6 +41,7 @@ Study run_study(const Subject& subject, const SubjectOf& subject_of, const Plan&
               "understated."
             : "The trace has no loads, so the messages that they would cause are missing.");
   }
+  const bool has_spare_cores = 2 * plan.barriers.size() * (1 + plan.scaling.size()) <= plan.threads;
   std::vector<Job> jobs;
   for (std::size_t index = 0; index < plan.barriers.size(); ++index) {
     Trial* trial = &study.trials[index];
@@ -50,11 +51,11 @@ Study run_study(const Subject& subject, const SubjectOf& subject_of, const Plan&
     const bool is_detailed = index < kMostDetailedBarriers;
     if (peers == nullptr) {
       jobs.emplace_back([&, options, is_detailed, trial](const Progress& own) {
-        run_schedules(subject_of, subject, options, nullptr, is_detailed, *trial, own);
+        run_schedules(subject_of, subject, options, nullptr, is_detailed, has_spare_cores, *trial, own);
       });
     } else {
       // MPI is called only from the thread that started it.
-      run_schedules(subject_of, subject, options, peers, is_detailed, *trial, no_progress);
+      run_schedules(subject_of, subject, options, peers, is_detailed, false, *trial, no_progress);
       if (peers->self != 0) continue;
     }
     if (!is_detailed) continue;
