@@ -17,6 +17,8 @@ Subject survey(trace::Opener open, std::uint64_t max_objects) {
     }
   }
   subject.events = source->event_count();
+  // A file that is cut short ends between allocations, where neither its roots nor its deaths are complete.
+  if (!source->ending().complete && subject.objects > 0) subject = survey(subject.open, subject.objects - 1);
   subject.ending = source->ending();
   return subject;
 }

@@ -36,9 +36,19 @@ test("each kind of trace runs under the paper's barriers, and leaves what info s
   }
 });
 
+test("a trace that is cut short verifies, with a warning", () => {
+  succeed(...words("generate -o long.hwt --events 300000 --live-size 16k --seed 2"));
+  const whole = readFileSync(file("long.hwt"));
+  writeFileSync(file("cut.hwt"), whole.subarray(0, whole.length - 2000));
+  const { verified, cycles, warnings } = dist("cut.hwt --barrier c3 --verify --nodes 2");
+  assert.deepEqual([verified, cycles], [true, 12]);
+  assert.match(warnings.join(), /cut short/);
+});
+
 test("a seed gives the same output on any number of threads, and checking changes no measure", () => {
   const output = (flags) => run("dist", ...words(`${RELAY} --scaling 2,5 ${flags}`)).stdout;
   assert.equal(output("-j 1"), output("-j 3"));
+  assert.equal(output("--barrier c1 -j 1"), output("--barrier c1 -j 8")); // Spare threads read the trace ahead.
   assert.notEqual(output("--seed 2"), output("--seed 1"));
   assert.equal(output("--verify"), `${output("-j 1")}\nVerified: 4 runs.\n`);
 });
