@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <bit>
 #include <deque>
+#include <thread>
 
 #include "heapwright/base/error.hpp"
 #include "heapwright/base/file.hpp"
+#include "heapwright/base/jobs.hpp"
 #include "heapwright/emit/writing/arithmetic.hpp"
 #include "heapwright/emit/writing/expressions.hpp"
 #include "heapwright/emit/writing/methods.hpp"
@@ -24,17 +26,21 @@ class CodeWriter {
   Code write() {
     Code code;
     Parts parts(language_, plan_);
-    for (const UnitPlan& unit : plan_.units) {
-      std::string& text = code.units.emplace_back(Code::Unit{unit.name}).text;
-      write_globals(unit, text);
-      for (const std::uint32_t id : unit.methods) {
-        write_method(language_, plan_, id, parts, text);
-        if (id == plan_.program.main) {
-          code.main_call =
-              call_text(plan_, plan_.methods[id], plan_.qualified(unit.name, plan_.names.methods[id]), {});
-        }
+    for (const UnitPlan& unit : plan_.units) code.units.push_back({unit.name});
+    // Split methods number their parts in order, so their units share a job with the first.
+    std::vector<std::size_t> in_order;
+    std::vector<Job> jobs{[&](const Progress&) {
+      for (const std::size_t index : in_order) write_unit(index, parts, code);
+    }};
+    for (std::size_t index = 0; index < plan_.units.size(); ++index) {
+      const auto is_split = [&](std::uint32_t id) { return plan_.methods[id].is_split; };
+      if (index == 0 || std::ranges::any_of(plan_.units[index].methods, is_split)) {
+        in_order.push_back(index);
+      } else {
+        jobs.emplace_back([&, index](const Progress&) { write_unit(index, parts, code); });
       }
     }
+    run_jobs(jobs, std::thread::hardware_concurrency(), no_progress);
     write_clearing(code);
     if (plan_.options.census) write_census(code);
     std::ranges::move(parts.units, std::back_inserter(code.units));
@@ -47,6 +53,19 @@ class CodeWriter {
   [[nodiscard]] std::string empty_value(std::uint32_t field) const {
     return plan_.program.fields[field].is_weak ? syntax_.call_support("weak", syntax_.null)
                                                : std::string(syntax_.null);
+  }
+
+  void write_unit(std::size_t index, Parts& parts, Code& code) const {
+    const UnitPlan& unit = plan_.units[index];
+    std::string& text = code.units[index].text;
+    write_globals(unit, text);
+    for (const std::uint32_t id : unit.methods) {
+      write_method(language_, plan_, id, parts, text);
+      if (id == plan_.program.main) {
+        code.main_call =
+            call_text(plan_, plan_.methods[id], plan_.qualified(unit.name, plan_.names.methods[id]), {});
+      }
+    }
   }
 
   void write_globals(const UnitPlan& unit, std::string& text) const {

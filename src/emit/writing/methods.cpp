@@ -91,6 +91,7 @@ class MethodWriter {
 
   Pieces block(const mop::Block& body) {
     Pieces out;
+    out.reserve(body.statements.size() + 4);
     ++depth_;
     // Java refuses statements that cannot be reached.
     for (auto next = body.statements.begin(); next != body.statements.end() && !always_returns(out); ++next) {

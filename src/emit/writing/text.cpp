@@ -1,18 +1,25 @@
 #include "heapwright/emit/writing/text.hpp"
 
+#include <algorithm>
+
 namespace heapwright::emit {
 
 std::string fill(std::string_view pattern, std::initializer_list<std::string_view> values) {
-  std::size_t room = pattern.size();
-  for (const std::string_view value : values) room += value.size();
-  std::string text;
-  text.reserve(room);
-  for (std::size_t mark = 0; (mark = pattern.find('$')) != std::string_view::npos;) {
-    text += pattern.substr(0, mark);
-    text += std::data(values)[pattern[mark + 1] - '0'];
-    pattern.remove_prefix(mark + 2);
+  // Patterns are short, so walking one twice is quicker than searching it and appending.
+  const auto value_at = [&](std::size_t digit) { return std::data(values)[pattern[digit] - '0']; };
+  std::size_t size = 0;
+  for (std::size_t at = 0; at < pattern.size(); ++at) size += pattern[at] == '$' ? value_at(++at).size() : 1;
+  std::string text(size + 2, '\0');  // With room for the end of a line.
+  char* out = text.data();
+  for (std::size_t at = 0; at < pattern.size(); ++at) {
+    if (pattern[at] != '$') {
+      *out++ = pattern[at];
+    } else {
+      const std::string_view value = value_at(++at);
+      out = std::copy(value.begin(), value.end(), out);
+    }
   }
-  text += pattern;
+  text.resize(size);
   return text;
 }
 

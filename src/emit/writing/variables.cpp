@@ -32,7 +32,8 @@ std::string Variables::type(std::uint32_t local) const {
 std::string Variables::place(std::uint32_t local) {
   State& state = states_[local];
   if (is_split_)
-    return fmt::format("{}[{}]", method_.locals[local].type.is_reference() ? "_refs" : "_ints", state.slot);
+    return fill(method_.locals[local].type.is_reference() ? "_refs[$0]" : "_ints[$0]",
+                {std::to_string(state.slot)});
   if (!std::exchange(state.is_mentioned, true)) state.needs_declaration = true;
   return names_[local];
 }

@@ -31,8 +31,10 @@ inline constexpr std::array<Operator, 11> kOperators{{
 }};
 
 inline const Operator* find_operator(std::string_view symbol, int level) {
+  if (symbol.empty()) return nullptr;
   for (const Operator& each : kOperators) {
-    if (each.level == level && each.symbol == symbol) return &each;
+    // Most symbols are no operator, which their first character shows without a call.
+    if (each.symbol[0] == symbol[0] && each.level == level && each.symbol == symbol) return &each;
   }
   return nullptr;
 }
