@@ -40,7 +40,7 @@ void refuse_to_replace_foreign_files(const emit::Emitted& emitted, const std::fi
 
 int emit_files(const MopEmitOptions& options) {
   const emit::Language& language = emit::find_language(options.language);
-  // It is left to the end of the process: freeing a large program's nodes takes a sixth of the command's
+  // It is left to the end of the process: freeing a large program's nodes takes a tenth of the command's
   // time.
   static const mop::Program& program = *new mop::Program(options.mop.load(options.file));
   const emit::Emitted emitted = emit::emit_program(program, language.name, options.emitting);
