@@ -4,6 +4,7 @@ import * as curves from "./curves/index.js";
 import * as dist from "./dist/index.js";
 import { element } from "./dom.js";
 import * as gclog from "./gclog/index.js";
+import * as liveness from "./liveness/index.js";
 import * as model from "./model/index.js";
 import * as requests from "./requests/index.js";
 import { classes } from "./sections/classes.js";
@@ -32,6 +33,7 @@ const sections = [
   ...bench.sections,
   ...ofTrace(liveSize, lifetimes, classes, lines, sites, threads),
   ...waste.sections,
+  ...liveness.sections,
   ...requests.sections,
   ...ofTrace(heapNeeded),
   ...curves.sections,

@@ -17,9 +17,11 @@ using ChapterWriter =
 // them as they are parsed, so that a mistake does not cost a recording.
 ChapterWriter advice_chapter(Command& command);
 ChapterWriter gclog_chapter(Command& command);
+ChapterWriter liveness_chapter(Command& command);
 ChapterWriter requests_chapter(Command& command);
 ChapterWriter waste_chapter(Command& command);
 
-inline constexpr std::array kChapters{advice_chapter, waste_chapter, gclog_chapter, requests_chapter};
+inline constexpr std::array kChapters{advice_chapter, waste_chapter, liveness_chapter, gclog_chapter,
+                                      requests_chapter};
 
 }  // namespace heapwright::cli

@@ -22,11 +22,15 @@ Action events(Command& command);
 Action generate(Command& command);
 Action info(Command& command);
 Action list_runtimes(Command& command);
+Action liveness(Command& command);
 Action minheap(Command& command);
+Action mop_annotate(Command& command);
 Action mop_check(Command& command);
 Action mop_emit(Command& command);
 Action mop_fmt(Command& command);
 Action mop_lift(Command& command);
+Action mop_liveness(Command& command);
+Action mop_nullify(Command& command);
 Action mop_random(Command& command);
 Action mop_run(Command& command);
 Action predict(Command& command);
@@ -64,6 +68,7 @@ inline constexpr std::array kCommands{
     CommandEntry{"sim", simulate},
     CommandEntry{"sweep", sweep_grid},
     CommandEntry{"minheap", minheap},
+    CommandEntry{"liveness", liveness},
     CommandEntry{"model", evaluate_model},
     CommandEntry{"dist", distribute},
     CommandEntry{"mop check", mop_check},
@@ -72,6 +77,9 @@ inline constexpr std::array kCommands{
     CommandEntry{"mop emit", mop_emit},
     CommandEntry{"mop run", mop_run},
     CommandEntry{"mop lift", mop_lift},
+    CommandEntry{"mop liveness", mop_liveness},
+    CommandEntry{"mop annotate", mop_annotate},
+    CommandEntry{"mop nullify", mop_nullify},
     CommandEntry{"bench", bench_runtimes},
     CommandEntry{"compare", compare_studies},
     CommandEntry{"runtimes", list_runtimes},

@@ -102,6 +102,25 @@ std::vector<Flag> tuning_flags() {
        [](Config& to, Text text) { to.options.tuning.pool_size = parse_bytes(text); }},
       {"pools", "N", "The most pools that requests may have at once",
        [](Config& to, Text text) { to.options.tuning.pools = parse_count(text, 1, sim::kMaxPools); }},
+      {"policy", "NAME", one_of("Where liveness follows access graphs", sim::kPolicyNames),
+       [](Config& to, Text text) {
+         to.options.tuning.policy = parse_name<sim::Policy>(text, sim::kPolicyNames);
+       }},
+      {"depth", "N", "How many links from a root --policy depth follows them",
+       [](Config& to, Text text) { to.options.tuning.depth = parse_count(text, 0, UINT32_MAX); }},
+      {"large", "SIZE", "The least object that --policy large watches",
+       [](Config& to, Text text) { to.options.tuning.large_size = parse_bytes(text); }},
+      {"idle", "SIZE", "How much allocation such an object must go unused for",
+       [](Config& to, Text text) { to.options.tuning.idle = parse_bytes(text); }},
+      {"rank", "NAME", one_of("What --policy adaptive chooses sites by", sim::kRankNames),
+       [](Config& to, Text text) { to.options.tuning.rank = parse_name<sim::Rank>(text, sim::kRankNames); }},
+      {"ancestors", "NAME",
+       one_of("Whether the sites that can hold a chosen one count too", sim::kAncestorsNames),
+       [](Config& to, Text text) {
+         to.options.tuning.ancestors = parse_name<sim::Ancestors>(text, sim::kAncestorsNames);
+       }},
+      {"collect-every", "SIZE", "Make a liveness collector run after this much allocation",
+       [](Config& to, Text text) { to.options.tuning.collect_every = parse_bytes(text); }},
       {"layout", "NAME", one_of("The layout of objects", sim::kLayoutNames),
        [](Config& to, Text text) { to.layout = parse_name<sim::ObjectLayout>(text, sim::kLayoutNames); }},
       {"watermark", "PERCENT", "Collect when the heap is this full",
@@ -123,8 +142,8 @@ sweep::Axis parse_axis(const Flag& flag, Text list) {
 
 std::string collectors_help() {
   std::string help;
-  for (const sim::CollectorType& type : sim::collector_types()) {
-    help += fmt::format("\n  {:<13} {}", type.name, type.summary);
+  for (const sim::CollectorType& type : sim::all_collector_types()) {
+    help += fmt::format("\n  {:<15} {}", type.name, type.summary);
   }
   return help;
 }

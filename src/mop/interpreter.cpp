@@ -4,6 +4,7 @@
 
 #include "heapwright/heap/lifetimes.hpp"
 #include "heapwright/mop/machine/machine.hpp"
+#include "heapwright/mop/program_of.hpp"
 
 namespace heapwright::mop {
 namespace {
@@ -37,6 +38,8 @@ class InterpreterSource final : public trace::Source {
   [[nodiscard]] std::uint64_t event_count() const override { return machine_.event_count(); }
   [[nodiscard]] double fraction() const override { return running_ ? machine_.fraction() : 1; }
 
+  [[nodiscard]] const std::shared_ptr<const Program>& program() const { return loaded_->program; }
+
   /// Only an allocation knows its line.
   [[nodiscard]] std::string locate(const trace::Event& event) const override {
     const Image& image = loaded_->image;
@@ -64,6 +67,12 @@ trace::Opener interpret(std::shared_ptr<const Program> program, std::uint64_t se
     return heap::add_lifetimes(std::make_unique<InterpreterSource>(loaded, seed, parts | trace::kGraph),
                                parts);
   };
+}
+
+std::shared_ptr<const Program> program_of(const trace::Opener& open) {
+  const auto source = open(trace::kAllocations);
+  const auto* interpreter = dynamic_cast<const InterpreterSource*>(source.get());
+  return interpreter != nullptr ? interpreter->program() : nullptr;
 }
 
 }  // namespace heapwright::mop

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "heapwright/base/jobs.hpp"
+#include "heapwright/sim/liveness/knowledge.hpp"
 
 namespace heapwright::report {
 namespace {
@@ -36,6 +37,10 @@ Comparison compare_collectors(const trace::Opener& open, const heap::Summary& su
                      .occupancy_map = true,
                      .max_listed_collections = 0}});
   }
+  std::vector<std::string> names(collectors.begin(), collectors.end());
+  names.insert(names.end(), curves.begin(), curves.end());
+  const auto knowledge = sim::gather_knowledge(open, names);
+  for (sweep::Run& run : runs) run.options.tuning.knowledge = knowledge;
   const sweep::Subject subject{open, {{sim::ObjectLayout::kTraced, sweep::census_of(summary)}}};
   const sweep::Resources resources = sweep::Resources::of_machine();
   const std::array<Job, 2> jobs{

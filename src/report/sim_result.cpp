@@ -58,6 +58,7 @@ std::string totals_table(const sim::Result& result) {
                                         format_count(totals.full_collections),
                                         totals.stalls == 0 ? "" : ", " + counted(totals.stalls, "stall"))});
   facts.add({"Marked", volume_text(work.bytes_marked, work.objects_marked)});
+  if (result.collector == "liveness") facts.add({"Repeated visits", format_count(work.repeated_visits)});
   if (work.objects_copied > 0) facts.add({"Copied", volume_text(work.bytes_copied, work.objects_copied)});
   if (work.objects_promoted > 0) {
     facts.add({"Promoted", volume_text(work.bytes_promoted, work.objects_promoted)});

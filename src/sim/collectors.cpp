@@ -1,6 +1,7 @@
 #include "heapwright/sim/collectors.hpp"
 
 #include <array>
+#include <vector>
 
 #include "heapwright/base/error.hpp"
 #include "heapwright/base/text.hpp"
@@ -18,6 +19,8 @@ CollectorType thread_local_heaps();
 CollectorType concurrent();
 CollectorType regions();
 CollectorType sogc();
+CollectorType liveness();
+CollectorType liveness_oracle();
 
 std::span<const CollectorType> collector_types() {
   static const std::array types{mark_sweep(), mark_compact(),       semispace(),  generational(), immix(),
@@ -25,7 +28,14 @@ std::span<const CollectorType> collector_types() {
   return types;
 }
 
-std::span<const CollectorType> all_collector_types() { return collector_types(); }
+std::span<const CollectorType> all_collector_types() {
+  static const std::vector types = [] {
+    std::vector<CollectorType> all(collector_types().begin(), collector_types().end());
+    all.insert(all.end(), {liveness(), liveness_oracle()});
+    return all;
+  }();
+  return types;
+}
 
 const CollectorType& find_collector(std::string_view name) {
   std::string names;

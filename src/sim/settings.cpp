@@ -120,6 +120,7 @@ std::optional<std::uint32_t> Settings::pools() {
 Policy Settings::policy() {
   const Policy policy = take(unread_.policy, Policy::kFull);
   read_.emplace_back("policy", kPolicyNames[raw(policy)]);
+  collector_ += fmt::format(" --policy {}", kPolicyNames[raw(policy)]);  // It decides which flags apply.
   return policy;
 }
 

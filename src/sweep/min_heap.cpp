@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "heapwright/base/error.hpp"
+#include "heapwright/sim/collectors.hpp"
 #include "heapwright/sim/heap_search.hpp"
+#include "heapwright/sim/liveness/knowledge.hpp"
 #include "heapwright/sim/simulate.hpp"
 
 namespace heapwright::sweep {
@@ -12,7 +14,13 @@ namespace {
 /// Whether all that is free after a collection is in one piece, so that only the live size decides.
 bool never_fragments(sim::Options options) {
   if (options.collector == "mark-compact") options.tuning.compact_above.reset();  // It compacts when it must.
-  return sim::method_of(options) == sim::Method::kCompacting;
+  return options.collector == "liveness-oracle" || sim::method_of(options) == sim::Method::kCompacting;
+}
+
+/// What the liveness oracle needs. No collector can do with less.
+Bytes peak_needed_bytes(const trace::Opener& open, const sim::Tuning& tuning) {
+  const auto known = tuning.knowledge ? tuning.knowledge->last_uses : nullptr;
+  return sim::liveness_bound(open, *(known ? known : std::make_shared<sim::LastUses>(open))).needed.peak;
 }
 
 }  // namespace
@@ -46,6 +54,8 @@ MinHeap find_min_heap(const trace::Opener& open, const MinHeapOptions& options, 
   base.timeline = false;
   base.outcome_only = true;
   found.lower_bound = found.census.least_heap * (base.collector == "semispace" ? 2 : 1);
+  if (sim::find_collector(base.collector).frees_reachable)
+    found.lower_bound = peak_needed_bytes(sim::with_layout(open, config.layout), base.tuning);
   if (base.tuning.nursery) found.lower_bound = std::max(found.lower_bound, *base.tuning.nursery + 1);
   base.heap_bytes = found.lower_bound;
   static_cast<void>(sim::settings_of(base).finish());  // Refuses what `sim` would, even if nothing is tried.

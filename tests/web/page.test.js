@@ -57,7 +57,7 @@ test("charts give the figures under the pointer", () =>
 
 test("every collector has its charts, and the counts that sim gives", () =>
   withReport(shop, {}, async (page) => {
-    const known = heapwright("report", ...shop, "-o", "x.html", "--gc", "?").stderr.match(/there are (.*)/)?.[1];
+    const known = heapwright("report", ...shop, "-o", "x.html", "--gc", "?").stderr.match(/there are (.*), liveness, liveness-oracle/)?.[1];
     const totals = await rows(page, "collectors");
     assert.equal(totals.map(([name]) => name).join(", "), known);
     assert.equal(await page.locator("#collectors .chart").count(), 2 * totals.length);

@@ -7,6 +7,7 @@
 #include "heapwright/report/sweep_result.hpp"
 #include "heapwright/sim/collectors.hpp"
 #include "input.hpp"
+#include "liveness.hpp"
 #include "sim_flags.hpp"
 
 namespace heapwright::cli {
@@ -25,10 +26,12 @@ double parse_precision(const std::string& text) {
   return share;
 }
 
-int print_min_heap(const MinheapOptions& options) {
-  sim::find_collector(options.search.config.options.collector);
+int print_min_heap(MinheapOptions& options) {
+  sim::Options& run = options.search.config.options;
+  sim::find_collector(run.collector);
   try {
     const trace::Opener open = open_trace(options.trace);
+    run.tuning.knowledge = knowledge_for(options.trace, open, {run.collector});
     const sweep::MinHeap found =
         sweep::find_min_heap(open, options.search, options.resources, ProgressBar("Searching").callback());
     if (cluster().leads()) {

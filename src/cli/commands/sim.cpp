@@ -9,6 +9,7 @@
 #include "heapwright/sim/collectors.hpp"
 #include "heapwright/sim/simulate.hpp"
 #include "input.hpp"
+#include "liveness.hpp"
 #include "sim_flags.hpp"
 
 namespace heapwright::cli {
@@ -41,7 +42,9 @@ int print_simulation(SimOptions options) {
   std::vector<sim::Listener*> listeners;
   if (config.cache) listeners.push_back(&cache.emplace(*config.cache));
 
-  const trace::Opener open = sim::with_layout(open_trace(options.trace), config.layout);
+  const trace::Opener traced = open_trace(options.trace);
+  config.options.tuning.knowledge = knowledge_for(options.trace, traced, {config.options.collector});
+  const trace::Opener open = sim::with_layout(traced, config.layout);
   const bool relative = config.heap.relative() || (config.nursery && config.nursery->relative());
   const sim::Options resolved =
       config.resolve(relative ? heap::peak_live_bytes(open, ProgressBar("Finding the peak").callback()) : 0);
@@ -56,6 +59,7 @@ int print_simulation(SimOptions options) {
     if (cache) fmt::print("\n{}", report::cache_text(cache->result()));
   }
   print_caveats(result.ending);
+  print_cut_short(result);
   if (!result.failure.empty()) fmt::print(stderr, "heapwright: {}\n", result.failure);
   return exit_status(result.outcome);
 }

@@ -9,6 +9,7 @@
 #include "heapwright/report/page.hpp"
 #include "heapwright/report/sweep_result.hpp"
 #include "input.hpp"
+#include "liveness.hpp"
 #include "report_file.hpp"
 #include "sim_flags.hpp"
 
@@ -49,6 +50,8 @@ int print_sweep(SweepOptions& options) {
   }
 
   const sweep::Subject subject{open_trace(options.trace)};
+  options.grid.base.options.tuning.knowledge =
+      knowledge_for(options.trace, subject.open, options.grid.collectors);
   const sweep::Sweep sweep =
       sweep::run_grid(subject, options.grid, options.resources, ProgressBar("Sweeping").callback());
   const auto faulty = std::ranges::find(sweep.runs, sim::Outcome::kVerifyFailed,
