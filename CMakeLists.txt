@@ -57,6 +57,7 @@ foreach(layer ${HEAPWRIGHT_LAYERS} cli)
 endforeach()
 
 add_subdirectory(agent)
+add_subdirectory(runtime)
 include(cmake/Install.cmake)
 include(cmake/Package.cmake)
 

@@ -15,5 +15,5 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "default-jdk-headless | java17-sdk-headless")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-    "openmpi-bin, nodejs, python3, golang-go, g++, cmake, pkg-config, libboost1.81-dev, libfmt-dev, libxxhash-dev, libzstd-dev, nlohmann-json3-dev, zlib1g-dev")
+    "openmpi-bin, nodejs, python3, golang-go, g++, cmake, pkg-config, libboost1.81-dev, libfmt-dev, libgc-dev, libxxhash-dev, libzstd-dev, nlohmann-json3-dev, zlib1g-dev")
 include(CPack)
