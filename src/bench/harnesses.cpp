@@ -58,6 +58,20 @@ Harness dotnet_harness(std::string_view runtime, bool collects_inline) {
           .variables = {"DOTNET_EnableDiagnostics_IPC=0", "DOTNET_EnableDiagnostics_Debugger=0"}};
 }
 
+void limit_native(emit::Runtime& runtime, Bytes heap) {
+  runtime.flags.push_back(fmt::format("--heap={}", heap));
+}
+
+Harness native_harness(std::string_view runtime, std::vector<std::string_view> threads = {}) {
+  return {.runtime = runtime,
+          .probe = "cpp/driver.cc",
+          .driver = "driver.cc",
+          .set_limit = limit_native,
+          .gc_threads = std::move(threads),
+          .collects_inline = true,
+          .has_escape_analysis = false};
+}
+
 }  // namespace
 
 const std::vector<Harness>& harnesses() {
@@ -88,6 +102,10 @@ const std::vector<Harness>& harnesses() {
        .enforcer = Enforcer::kResidentBytes,
        .collects_inline = true,
        .has_escape_analysis = false},
+      native_harness("native-mark-sweep"),
+      native_harness("native-semispace"),
+      native_harness("native-sogc"),
+      native_harness("native-boehm", {"GC-marker"}),
   };
   return kAll;
 }

@@ -86,7 +86,7 @@ class CodeWriter {
     for (const std::uint32_t id : unit.statics) {
       const mop::Field& field = program.fields[id];
       const std::string type =
-          field.is_weak ? std::string(language_.weak_type()) : language_.type(plan_, field.type);
+          field.is_weak ? std::string(language_.weak_type()) : language_.static_type(plan_, field.type);
       text += line(fill(syntax_.global, {type, plan_.names.fields[id], empty_value(id)})).text;
     }
   }

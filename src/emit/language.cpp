@@ -12,7 +12,8 @@ namespace heapwright::emit {
 
 std::span<const Language* const> languages() {
   static const std::array kAll{
-      &java_language(), &go_language(), &csharp_language(), &js_language(), &python_language(),
+      &java_language(), &go_language(),     &csharp_language(),
+      &js_language(),   &python_language(), &cpp_language(),
   };
   return kAll;
 }

@@ -82,8 +82,15 @@ class Language {
   /// Whether the runtime's heap holds things of its own in no fixed amount, such as compiled code.
   bool has_noisy_heap = false;
 
-  /// Of a variable or a result. A language with no types needs none.
+  /// Of a variable. A language with no types needs none.
   [[nodiscard]] virtual std::string type(const Plan& /*plan*/, mop::Type /*type*/) const { return {}; }
+  /// Where they differ from a local's.
+  [[nodiscard]] virtual std::string result_type(const Plan& plan, mop::Type of) const {
+    return type(plan, of);
+  }
+  [[nodiscard]] virtual std::string static_type(const Plan& plan, mop::Type of) const {
+    return type(plan, of);
+  }
   /// Of a weak static.
   [[nodiscard]] virtual std::string_view weak_type() const { return {}; }
   /// An expression that makes the object on the heap, and reports it if `plan.options.census`.
@@ -112,6 +119,7 @@ const Language& go_language();
 const Language& csharp_language();
 const Language& js_language();
 const Language& python_language();
+const Language& cpp_language();
 
 std::span<const Language* const> languages();
 

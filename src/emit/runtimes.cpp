@@ -19,6 +19,10 @@ std::span<const Runtime> runtimes() {
       {"dotnet-server", "csharp", {}, {"DOTNET_gcServer=1"}},
       {"node", "js"},
       {"python", "python"},
+      {"native-mark-sweep", "cpp", {"--gc=mark-sweep"}},
+      {"native-semispace", "cpp", {"--gc=semispace"}},
+      {"native-sogc", "cpp", {"--gc=sogc"}},
+      {"native-boehm", "cpp", {"--gc=boehm"}},
   };
   return kAll;
 }

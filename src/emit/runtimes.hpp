@@ -11,11 +11,11 @@ namespace heapwright::emit {
 struct Runtime {
   std::string name;
   std::string language;
-  std::vector<std::string> flags;      ///< For java, node or python3. Go and .NET take only variables.
+  std::vector<std::string> flags;      ///< Go and .NET take none, only variables.
   std::vector<std::string> variables;  ///< As in `Invocation`.
 };
 
-/// java-serial, java-parallel, java-g1, java-zgc, java-shenandoah, go, dotnet, dotnet-server, node, python.
+/// The five collectors of HotSpot, then go, dotnet, dotnet-server, node, python and the four native ones.
 std::span<const Runtime> runtimes();
 
 /// The `Error` lists the names.

@@ -77,6 +77,9 @@ struct Syntax {
   bool drops_roots_early = true;
   /// Whether a variable stays a root after its last use.
   bool drops_roots_late = false;
+  /// Whether only variables and parameters are roots, so that an allocation or a call voids any other
+  /// operand.
+  bool has_bare_references = false;
 
   Pattern branch = "if ($0) {";
   Pattern otherwise = "} else {";

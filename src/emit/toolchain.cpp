@@ -85,8 +85,9 @@ class ToolchainSearch {
     try {
       const Outcome outcome = run_process(probe, {.deadline = std::chrono::seconds(30)});
       if (outcome.succeeded()) toolchain = language_.recognize(program, outcome.out + outcome.err);
-    } catch (const Error&) {
-      // It cannot be started, and is refused below.
+    } catch (const Error& error) {
+      refusals += fmt::format("{}.\n", error.what());
+      return;
     }
     if (!toolchain || toolchain->version.empty()) {
       refusals += fmt::format("{} does not run, or has no compiler.\n", printable(program.string()));

@@ -9,7 +9,7 @@ namespace heapwright::emit {
 
 struct Toolchain {
   std::string language;
-  std::filesystem::path program;  ///< java, go, dotnet, node or python3.
+  std::filesystem::path program;  ///< java, go, dotnet, node, python3 or g++.
   std::string version;            ///< Such as "17.0.15".
 
   /// The number at `position` of the version, from 0.

@@ -91,7 +91,7 @@ test("every runtime is installed, is held to its limit, and gives the figures th
 });
 
 test("what does not fit runs out of memory, in every language", () => {
-  const runtimes = ["java-serial", "java-zgc", "go", "dotnet", "dotnet-server", "node", "python"].filter(isTested);
+  const runtimes = ["java-serial", "java-zgc", "go", "dotnet", "dotnet-server", "node", "python", "native-sogc", "native-boehm"].filter(isTested);
   const { results } = study(`churn.mop --runtime ${runtimes} --heap 16m --set kept=3000 --runs 1 --warmup 0 -o tight`);
   assert.deepEqual(results.map(({ outcome, wall_s: wall }) => [outcome, wall]), runtimes.map(() => ["out-of-memory", null]));
 });

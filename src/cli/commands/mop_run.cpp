@@ -116,14 +116,14 @@ Action mop_run(Command& command) {
   command.flag("--escape-analysis", options->emitting.escape_analysis,
                "Let the compiler keep objects off the heap");
   command.optional("--toolchain", "PATH", options->toolchain,
-                   "The JDK, Go, .NET, Node or Python to use: its folder or its program");
+                   "The JDK, Go, .NET, Node, Python or g++ to use: its folder or its program");
   command.list("--env", "NAME=VALUE", options->variables, "A variable for the runtime, such as GOGC=50");
   command.parsed(
       "--timeout", "TIME",
       [options](const std::string& text) { options->supervision.deadline = parse_duration(text); },
       "Stop a run that takes longer, such as 30s");
   command.flag("--json", options->json, "Print one JSON document");
-  command.rest("FLAGS", options->flags, "Flags for java, node or python3");
+  command.rest("FLAGS", options->flags, "Flags for java, node, python3 or a native runtime");
   return [options] { return run_on_runtime(*options); };
 }
 

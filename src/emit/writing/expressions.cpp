@@ -58,6 +58,16 @@ std::size_t steps_to_hold(const Plan& plan, const Steps& steps) {
   return 0;
 }
 
+/// Whether an allocation or a call may come after an operand that no variable holds. C++ evaluates the value
+/// of an assignment before its target, and the operands of `copy` in any order.
+bool may_void_an_operand(const mop::Stmt& statement) {
+  bool found = false;
+  const auto look = [&](const mop::Expr& expr) { found |= is_step(expr) && !is_load(expr); };
+  if (statement.kind == mop::Stmt::Kind::kAssign) mop::for_each_operand(statement.operands[0], look);
+  if (statement.kind == mop::Stmt::Kind::kCopy) mop::for_each_operand(statement, look);
+  return found;
+}
+
 }  // namespace
 
 Expressions::Expressions(const Language& language, const Plan& plan, Variables& variables,
@@ -78,7 +88,8 @@ Expressions::Expressions(const Language& language, const Plan& plan, Variables& 
     if (is_step(expr) && !(skips_first && &expr == statement.operands.data())) steps.push_back(&expr);
   });
   holds_integers_ = is_split && nodes > kMaxStatementNodes;
-  to_hold_ = holds_integers_ ? steps.size() : steps_to_hold(plan, steps);
+  const bool holds_all = holds_integers_ || (syntax_.has_bare_references && may_void_an_operand(statement));
+  to_hold_ = holds_all ? steps.size() : steps_to_hold(plan, steps);
 }
 
 Integer Expressions::integer(const mop::Expr& expr) {

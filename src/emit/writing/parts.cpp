@@ -34,7 +34,7 @@ std::string function_head(const Language& language, const Plan& plan, const Meth
   const Syntax::Pattern pattern = method.may_wait && !syntax.coroutine.empty() ? syntax.coroutine
                                   : result.base == mop::kVoid                  ? syntax.procedure
                                                                                : syntax.function;
-  return fill(pattern, {language.type(plan, result), name, all});
+  return fill(pattern, {language.result_type(plan, result), name, all});
 }
 
 void Parts::shrink(const MethodPlan& method, Pieces& block) {

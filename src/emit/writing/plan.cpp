@@ -218,9 +218,11 @@ std::vector<std::uint32_t> Plan::own_fields(std::uint32_t type) const {
 
 std::string Plan::census_label(mop::Type type) const {
   // The tag is signed, as Java and JavaScript compute with it.
-  return fmt::format("{}, {}", type.base * kDimensionLimit + type.dimensions,
+  return fmt::format("{}, {}", type_number(type),
                      static_cast<std::int32_t>(mop::type_tag(program.name_of(type))));
 }
+
+std::uint32_t type_number(mop::Type type) { return type.base * kDimensionLimit + type.dimensions; }
 
 mop::Type numbered_type(std::uint64_t number) {
   return {static_cast<std::uint32_t>(number / kDimensionLimit),

@@ -68,7 +68,8 @@ struct Plan {
   [[nodiscard]] std::string banner() const;
 };
 
-/// The type whose number is in `Plan::census_label`.
+/// The number in `Plan::census_label`, and the way back.
+std::uint32_t type_number(mop::Type type);
 mop::Type numbered_type(std::uint64_t number);
 
 }  // namespace heapwright::emit
