@@ -16,7 +16,7 @@ const AWKWARD = source("programs/awkward.mop");
 /** `make test` lists here the runtimes that it could not install, which it never does in CI. */
 const UNTESTED = (process.env.HEAPWRIGHT_UNTESTED ?? "").split(" ");
 const tested = (...names) => names.filter((name) => !UNTESTED.includes(name.split("-")[0]));
-const ONE_FOR_EACH_LANGUAGE = tested("java-serial", "go", "dotnet", "node", "python");
+const ONE_FOR_EACH_LANGUAGE = tested("java-serial", "go", "dotnet", "node", "python", "native-sogc");
 /** With these, a program waits for its hot code to be optimised. */
 const PROMPT_JIT = { "java-serial": "-Xbatch", node: "--no-concurrent-recompilation" };
 
@@ -156,6 +156,7 @@ test("a local or a temporary is a root for just as long as MOP says", () => {
     dotnet: ["--env", "DOTNET_GCHeapHardLimit=0x4000000"],
     node: ["--", "--max-old-space-size=60", "--max-semi-space-size=1", PROMPT_JIT.node],
     go: ["--env", "GOGC=10", "--env", "GODEBUG=gctrace=1"],
+    "native-mark-sweep": ["--", "--heap=64m"],
   };
   for (const [runtime, limit] of Object.entries(limits).filter(([name]) => tested(name).length > 0)) {
     const heldBoth = [0, 1, 2, 3, 4].map((way) => {
@@ -181,7 +182,7 @@ const SMALL = written(
 );
 
 test("emitted files run by the printed commands, take params, and end at a deadlock", () => {
-  for (const language of ["java", "js", "python", ...tested("go")]) {
+  for (const language of ["java", "js", "python", "cpp", ...tested("go")]) {
     const { status, stderr } = run("mop", "emit", SMALL, "--lang", language, "-o", language, "--set", "count=5");
     assert.equal(status, 0, stderr);
     const commands = stderr.trim().split("\n").slice(1);
