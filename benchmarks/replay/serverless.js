@@ -7,7 +7,8 @@ import { HEAPWRIGHT, json, megabytes, run, scratch, table, times } from "../harn
 const WORKLOAD = "workloads/serverless.mop";
 const MICRO = "build/bin/native_costs";
 const COLLECTORS = ["sogc", "mark-sweep", "semispace", "boehm"];
-const RATIOS = [1.1, 1.5, 2, 3, 4];
+// Not 2, where the semispace has no room left, and collects at nearly every allocation.
+const RATIOS = [1.1, 1.5, 2.5, 4];
 const RUNS = process.env.RUNS ?? "5";
 
 /** @typedef {Record<string, number>} Params */
@@ -136,7 +137,7 @@ function levels() {
   const costs = JSON.parse(readFileSync(costsFile, "utf8"));
   console.log(`\n## Costs\n\n${JSON.stringify(costs)}`);
 
-  const base = { size: 50, threads: 1 };
+  const base = { size: 40, threads: 1 };
   const plain = ["--latency", "off", "--warmup", "0"];
   const leaks = [0, 1, 10].map((leak) => ({ leak, runsOf: measure({ ...base, leak }, COLLECTORS, RATIOS, ...plain) }));
   const { objects } = json([HEAPWRIGHT, "mop", "check", WORKLOAD, "--run", ...settings(base)]);

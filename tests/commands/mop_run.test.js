@@ -146,7 +146,8 @@ test("methods, statements and tables past the limits of the targets are split", 
      }
      void main() { Statics.s2099 = huge(NewInstance(Node), 2) Statics.s2000 = huge(null, 0) deep() }`,
   );
-  for (const runtime of ONE_FOR_EACH_LANGUAGE) agree(program, runtime);
+  // g++ takes too long over this one, so native.test.js has a smaller.
+  for (const runtime of ONE_FOR_EACH_LANGUAGE.filter((name) => name !== "native-sogc")) agree(program, runtime);
 });
 
 test("a local or a temporary is a root for just as long as MOP says", () => {

@@ -40,6 +40,32 @@ test("every collector keeps the interpreter's objects and shapes, in a tight hea
   }
 });
 
+test("a method that is split keeps its locals while objects move, and a long table is read from its file", () => {
+  const loops = Array.from({ length: 18 }, (_, level) => `Loop(i${level}, 0, ${level % 6 === 0 ? 2 : 1}, 1) {`);
+  writeFileSync(
+    file("split.mop"),
+    `class Node { Node next; byte[] bytes }
+     class Kept { static Node list }
+     table sizes = [${Array.from({ length: 2100 }, (_, index) => index % 97)}]
+     Node deep(Node list) {
+       ${loops.join("\n")}
+       head = NewInstance(Node)
+       head.bytes = NewArray(byte, sizes[2000 + 40 * i0 + 9 * i6 + i12], 1)
+       head.next = list
+       list = head
+       If (i0 + i6 + i12 == 3) { return list }
+       ${"}".repeat(loops.length)}
+       return null
+     }
+     void handle() { Kept.list = deep(Kept.list) }
+     void main() { Loop(turn, 0, 3, 1) { event handle() } }`,
+  );
+  for (const [collector, ...flags] of [["semispace", "--stress"], ["sogc"]]) {
+    const { stderr, result } = mopRun("split.mop", collector, ["--census"], "--heap=1m", ...flags);
+    assert.deepEqual([result.differences, result.live_objects_at_end], [[], 48], stderr);
+  }
+});
+
 test("SOGC collects nothing where the others must, and promotes just what the trace says escapes", () => {
   for (const leak of [0, 10]) {
     const settings = set("size=4", "products=1000", `leak=${leak}`);
