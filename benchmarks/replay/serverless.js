@@ -1,8 +1,8 @@
 // The native collectors on workloads/serverless.mop: measured, simulated and by formula, for docs/sogc-measured.md.
-// PARTS=targets,limits,pools,levels chooses tables, and RUNS the processes for each figure.
+// PARTS=targets,pools,levels chooses tables, and RUNS the processes for each figure.
 import { readFileSync, writeFileSync } from "node:fs";
 import { spawnSync } from "node:child_process";
-import { HEAPWRIGHT, json, megabytes, run, scratch, table, times } from "../harness.js";
+import { HEAPWRIGHT, json, run, scratch, table, times } from "../harness.js";
 
 const WORKLOAD = "workloads/serverless.mop";
 const MICRO = "build/bin/native_costs";
@@ -89,25 +89,6 @@ function targets() {
   }
 }
 
-function limits() {
-  const row = table("Other workloads at ρ = 1.5: mark-sweep's figures over SOGC's", [
-    "Change", "Live", "Time", "99.9th percentile", "Longest request",
-  ]);
-  /** @type {[string, Params][]} */
-  const changes = [
-    ["Twenty times the `work`", { compute: 2000 }],
-    ["Sixteen times the catalogue", { products: 16 * 16384 }],
-    ["Every request leaks", { leak: 100 }],
-  ];
-  for (const [name, change] of changes) {
-    const params = { size: 50, threads: 1, ...change };
-    const runsOf = measure(params, ["sogc", "mark-sweep"], [1.5]);
-    const [sogc, sweeping] = [runsOf("sogc", 1.5), runsOf("mark-sweep", 1.5)];
-    const tails = ["latency_p999_ms", "latency_max_ms"].map((key) => times(median(sweeping, key) / median(sogc, key)));
-    row([name, megabytes(liveBytes(params)), times(leastTime(sweeping) / leastTime(sogc)), ...tails]);
-  }
-}
-
 function pools() {
   const row = table("Freeing a pool", ["Objects in it", "Time", "With one object of the same bytes"]);
   for (const line of run([MICRO, "pools"]).trim().split("\n")) {
@@ -137,7 +118,7 @@ function levels() {
   const costs = JSON.parse(readFileSync(costsFile, "utf8"));
   console.log(`\n## Costs\n\n${JSON.stringify(costs)}`);
 
-  const base = { size: 40, threads: 1 };
+  const base = { size: 20, threads: 1 };
   const plain = ["--latency", "off", "--warmup", "0"];
   const leaks = [0, 1, 10].map((leak) => ({ leak, runsOf: measure({ ...base, leak }, COLLECTORS, RATIOS, ...plain) }));
   const { objects } = json([HEAPWRIGHT, "mop", "check", WORKLOAD, "--run", ...settings(base)]);
@@ -186,6 +167,6 @@ function levels() {
   collections.forEach(table("Collections: simulation / measurement", ["Leak", "ρ", ...COLLECTORS]));
 }
 
-for (const [name, part] of Object.entries({ targets, limits, pools, levels })) {
+for (const [name, part] of Object.entries({ targets, pools, levels })) {
   if (process.env.PARTS?.split(",").includes(name) ?? true) part();
 }
