@@ -6,13 +6,9 @@ import { HEAPWRIGHT, json, millions, recording, run, scratch, seconds, SUBJECTS,
 
 const ROUNDS = Number(process.env.ROUNDS ?? 2);
 const WORKLOADS = ["webserver", "database", "bigdata", "serverless", "stack", "queue", "tree", "array"];
-const MEASURES = {
-  Time: "time",
-  Messages: "messages",
-  "Remembered set": "remembered_peak",
-  "GC work": "gc_time",
-  "GC messages": "gc_messages",
-};
+const PAPERS_MEASURES = { Time: "time", Messages: "messages", "Remembered set": "remembered_peak" };
+const GC_MEASURES = { "GC work": "gc_time", "GC messages": "gc_messages" };
+const MEASURES = { ...PAPERS_MEASURES, ...GC_MEASURES };
 
 /** A trace, so that the interpreter's time is not the simulator's. @param {string} name */
 function interpreted(name) {
@@ -44,7 +40,7 @@ const traces = () =>
 function paper() {
   const row = table("C2, C3 and C4 against C1 = 100", ["Trace", ...Object.keys(MEASURES), "GC's share of messages", "Implied loads"]);
   for (const [name, trace] of traces()) {
-    const [c1, ...others] = runsOf(trace, "--barrier paper --max-objects 2000000");
+    const [c1, ...others] = runsOf(trace, "--barrier paper --max-objects 1000000");
     row([
       name,
       ...Object.values(MEASURES).map((key) => others.map((each) => outOf100(each[key] / c1[key])).join(", ")),
@@ -55,8 +51,9 @@ function paper() {
 }
 
 function untried() {
-  const measures = { ...MEASURES, "Floating garbage": "floating_bytes" };
-  const studies = traces().map(([, trace]) => runsOf(trace, "--barrier minimal --max-objects 500000"));
+  const measures = { ...PAPERS_MEASURES, "Its bytes": "remembered_peak_bytes", ...GC_MEASURES, "Floating garbage": "floating_bytes" };
+  const chosen = traces().filter(([name]) => [...SUBJECTS, "webserver", "database"].includes(name));
+  const studies = chosen.map(([, trace]) => runsOf(trace, "--barrier minimal --max-objects 250000"));
   const row = table("The minimal barriers against C1 = 100: geometric means", ["Barrier", ...Object.keys(measures)]);
   studies[0].forEach(({ barrier }, index) => {
     // Adding one keeps an empty remembered set from deciding the mean.
@@ -85,7 +82,7 @@ function speed() {
 function mpi() {
   const row = table("Real processes", ["Ranks", "Barrier", "Measured time", "Messages", "Simulated messages"]);
   for (const ranks of [2, 8]) {
-    const command = dist("examples/relay.mop", `--nodes ${ranks}`);
+    const command = dist("examples/relay.mop", `--set moves=500 --nodes ${ranks}`);
     const simulated = json(command).runs;
     const launch = `mpirun --allow-run-as-root --oversubscribe --mca btl self,vader -n ${ranks}`.split(" ");
     json([...launch, ...command]).runs.forEach((/** @type {Run} */ real, /** @type {number} */ index) =>
