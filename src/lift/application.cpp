@@ -126,7 +126,7 @@ class ApplicationSource final : public Excerpt {
 
   IdMap<Object> objects_;
   boost::unordered_flat_map<std::uint64_t, std::vector<ObjectId>> slots_;  // With the new ids.
-  boost::unordered_flat_set<std::uint32_t> statics_;                 // That have held what is kept.
+  boost::unordered_flat_set<std::uint32_t> statics_;                       // That have held what is kept.
   std::vector<ObjectId> dead_;
   std::vector<ObjectId> values_;
   std::uint64_t made_ = 0;

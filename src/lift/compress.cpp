@@ -5,6 +5,8 @@
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <limits>
 
+#include "heapwright/lift/periods.hpp"
+
 namespace heapwright::lift {
 namespace {
 
@@ -97,8 +99,9 @@ class Compressor {
         pair_up(slack);
         progress(1 - static_cast<double>(steps_.size()) / length);
         const std::size_t saved = before - steps_.size();
-        if (saved == 0 && refused_.size() == refusals) return;
-        if (before > kCheapRound && slack >= kMostSlack && saved < before / 100) return;
+        const bool is_stuck = (saved == 0 && refused_.size() == refusals) ||
+                              (before > kCheapRound && slack >= kMostSlack && saved < before / 100);
+        if (is_stuck && !fold_periods()) return;
         const bool is_slow = before > kCheapRound && saved < before / 10;
         slack = is_slow ? std::min(slack * 2, kMostSlack) : std::max(slack / 2, kLeastSlack);
       }
@@ -281,7 +284,7 @@ class Compressor {
       const bool is_call = bracket(steps[0]) == kOpens;
       const std::uint32_t arity = pattern.unifier.arity();
       if (arity > pattern.most_parameters) {
-        if (!is_call) refused_.insert(key(steps[0], steps[1]));
+        if (!is_call && steps.size() == 2) refused_.insert(key(steps[0], steps[1]));
       } else if (is_call) {
         pattern.made = grammar_.join(kind_of_call(steps[0]), grammar_.symbol_of(steps[0]).subject,
                                      steps.subspan(1, steps.size() - 2),
@@ -307,6 +310,33 @@ class Compressor {
     }
     cut_at(to);
     patterns_.clear();
+  }
+
+  /// Makes loops of what pairs cannot join, because it has too many integers that differ somewhere else. Says
+  /// whether that was worth another round.
+  bool fold_periods() {
+    const std::size_t before = steps_.size();
+    // Runs of the same steps share a body, so that a loop around them can be found, unless it then has too
+    // many parameters.
+    for (const bool is_shared : {true, false}) {
+      boost::unordered_flat_map<std::vector<StepId>, std::uint32_t> known;
+      starts_.assign(steps_.size(), kNoPattern);
+      for (const PeriodicRun& run : find_periodic_runs(steps_, numbers_, grammar_, kShortestLoop)) {
+        const auto body = std::span(steps_).subspan(run.first_step, run.period);
+        const auto [entry, is_new] = known.try_emplace(std::vector(body.begin(), body.end()), 0);
+        if (is_new || !is_shared) entry->second = add_pattern(body);
+        Pattern& pattern = patterns_[entry->second];
+        pattern.most_parameters = kMaxArity - 1;
+        for (std::size_t turn = 0; turn < run.turns; ++turn) {
+          starts_[run.first_step + turn * run.period] = entry->second;
+          see(entry->second, run.first_number + turn * pattern.arity);
+        }
+      }
+      if (patterns_.empty()) break;
+      replace_patterns();
+      fold_runs();
+    }
+    return before - steps_.size() > before / 100;
   }
 
   /// Closes the short calls that have many integers, if few of them are free to differ.

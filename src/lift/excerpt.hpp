@@ -29,7 +29,9 @@ class Excerpt : public trace::Source {
   [[nodiscard]] const trace::Ending& ending() const final { return stopped_ ? early_ : whole_->ending(); }
   [[nodiscard]] std::uint64_t event_count() const final { return event_count_; }
   [[nodiscard]] double fraction() const final { return ended_ ? 1 : whole_->fraction(); }
-  [[nodiscard]] std::string locate(const trace::Event& /*event*/) const final { return "the part to be lifted"; }
+  [[nodiscard]] std::string locate(const trace::Event& /*event*/) const final {
+    return "the part to be lifted";
+  }
 
  protected:
   Excerpt(const trace::Opener& open, trace::Parts parts)

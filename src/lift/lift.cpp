@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "heapwright/base/error.hpp"
+#include "heapwright/heap/lifetimes.hpp"
 #include "heapwright/lift/application.hpp"
 #include "heapwright/lift/compress.hpp"
 #include "heapwright/lift/model.hpp"
@@ -34,6 +35,14 @@ trace::Opener part_to_lift(trace::Opener open, const Options& options) {
   return trace::with_read_ahead(std::move(open));
 }
 
+/// The interpreter is the slower half, so the search for deaths is left to the reader's thread.
+trace::Opener trace_of(std::shared_ptr<const mop::Program> program) {
+  return [open = trace::with_read_ahead(mop::interpret(std::move(program)))](trace::Parts parts) {
+    return heap::add_lifetimes(open(static_cast<trace::Parts>(parts & ~trace::kDeaths) | trace::kGraph),
+                               parts);
+  };
+}
+
 class Lifter {
  public:
   Lifter(const trace::Opener& open, const std::string& name, const Options& options, const Progress& progress)
@@ -50,7 +59,7 @@ class Lifter {
     if (options_.check) {
       const heap::Summary& before = original();
       lifted_.fidelity =
-          compare(before, heap::summarize(trace::with_read_ahead(mop::interpret(program)), stage(progress_, 0.7, 1)), renamings_);
+          compare(before, heap::summarize(trace_of(program), stage(progress_, 0.7, 1)), renamings_);
     }
     return std::move(lifted_);
   }
@@ -72,9 +81,10 @@ class Lifter {
 
   bool replay() {
     lifted_.replay_size = 0;
-    const Survey future = survey(open_, options_.uses, stage(progress_, 0, 0.1));
+    const Survey future = survey(open_, options_, stage(progress_, 0, 0.1));
     lifted_.ending = future.ending;
-    if (future.too_long) return false;
+    lifted_.is_too_irregular = future.too_irregular;
+    if (future.too_long || future.too_irregular) return false;
     Types types(future.catalog, future.header.layout);
     Origins origins(future.catalog, options_);
     std::optional<Script> script = transcribe(open_, future, types, origins, stage(progress_, 0.1, 0.4));
@@ -85,7 +95,8 @@ class Lifter {
         compress(std::move(encoding.sequence), grammar, stage(progress_, 0.45, 0.65));
     Names names;
     types.finish(names, options_.anonymize);
-    const std::vector<Plan> plans = plan(grammar, bodies, encoding, future, types, origins, options_.most_code);
+    const std::vector<Plan> plans =
+        plan(grammar, bodies, encoding, future, types, origins, options_.most_code);
     Draft draft = write_replay({options_, types, origins, *script, encoding, grammar, bodies, plans}, names);
     lifted_.replay_size = draft.text.size();
     if (draft.text.size() > max_size_) return false;

@@ -20,6 +20,7 @@ struct Lifted {
   Form form = Form::kReplay;
   /// For a model that was not asked for: about how long the replay would be, or zero if it was not finished.
   std::optional<Bytes> replay_size;
+  bool is_too_irregular = false;  ///< For a replay to be tried.
   Makeup makeup;
   std::uint64_t classes = 0;
   std::uint64_t methods = 0;

@@ -105,8 +105,10 @@ class ModelWriter {
     const std::string classes = types_.declarations() + "class Roots { static Object[] slots }\n\n";
     const Bytes spent =
         2 * maker.size() + classes.size() + kModelMethods.size() + 3 * kRowText * kinds_.size();
-    const std::vector<std::int64_t> schedule =
-        make_schedule(merge_cohorts((size - std::min(size, spent)) / kRowText));
+    // Every kind takes a row. With none to spare, all of a common kind would be alive at once.
+    const std::size_t rows =
+        std::max<std::size_t>((size - std::min(size, spent)) / kRowText, 2 * kinds_.size());
+    const std::vector<std::int64_t> schedule = make_schedule(merge_cohorts(rows));
 
     std::vector<std::int64_t> makers;
     std::vector<std::int64_t> lengths;
@@ -207,7 +209,13 @@ class ModelWriter {
   std::string maker_text() {
     Dispatcher make{"make", "int operation, int length, Object a", "operation, length, a", true};
     std::map<std::pair<TypeId, bool>, std::uint32_t> numbers;
-    for (Kind& kind : kinds_) {
+    std::vector<Kind*> by_count;
+    by_count.reserve(kinds_.size());
+    for (Kind& kind : kinds_) by_count.push_back(&kind);
+    std::stable_sort(by_count.begin(), by_count.end(),
+                     [](const Kind* a, const Kind* b) { return a->volume.objects > b->volume.objects; });
+    for (Kind* const next : by_count) {
+      Kind& kind = *next;
       const auto [entry, is_new] = numbers.try_emplace({kind.type, kind.is_marked}, numbers.size());
       kind.maker = entry->second;
       if (!is_new) continue;

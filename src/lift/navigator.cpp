@@ -57,7 +57,7 @@ void Navigator::set_pending(Object& object, bool is_pending) {
 }
 
 void Navigator::created(Object& object, std::uint32_t place) {
-  if (place >= trust_.size()) trust_.resize(place + 1, 2);
+  if (place >= trust_.size()) trust_.resize(place + 1, {2, 2});
   object.place = place;
   object.maker = object.ownership.thread = object.last_held.thread = threads_.current();
   object.reached_after = newest_;
@@ -71,12 +71,12 @@ bool Navigator::is_recent(const Object& object) {
   return object.last_held.thread == threads_.current() && hand().tick - object.last_tick <= kRecentTicks;
 }
 
-bool Navigator::is_in_hand(const Object& object) {
+bool Navigator::is_in_hand(const Object& object, bool is_wanted) {
   if (is_recent(object)) return true;
   if (object.referrers == 0) return false;  // It will be held in any case, and says nothing of its kind.
   // To keep an object that is wanted again by chance would break the pattern of all that lies between.
   const bool is_pending = object.is_pending && object.last_held.thread == threads_.current();
-  std::int8_t& trust = trust_[object.place];
+  std::int8_t& trust = trust_[object.place][is_wanted ? 1 : 0];
   trust = static_cast<std::int8_t>(std::clamp(trust + (is_pending ? 1 : -2), -kFullTrust, kFullTrust));
   return is_pending && trust > 0;
 }
@@ -88,7 +88,7 @@ void Navigator::fetch(Object& object, bool awaits_use) {
 
 void Navigator::reach(Object& object, bool is_sure) {
   ++credit_;
-  if (!is_in_hand(object)) {
+  if (!is_in_hand(object, true)) {
     if (!find_path(object)) hold(*path_.back().object);
     for (; !path_.empty(); path_.pop_back()) {
       const Link& link = path_.back();
@@ -151,7 +151,7 @@ bool Navigator::find_path(Object& wanted) {
     Object& holder = heap_.at(edge.holder);
     holder.visit = visit_;
     path_.push_back({&holder});
-    if (is_in_hand(holder)) return true;
+    if (is_in_hand(holder, false)) return true;
   }
   if (!first_path_.empty()) path_.swap(first_path_);
   cut_path();

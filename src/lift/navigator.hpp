@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
 #include <vector>
@@ -81,7 +82,7 @@ class Navigator {
     return survey_.last_write[object.id] > writes_;
   }
   bool is_recent(const Object& object);
-  bool is_in_hand(const Object& object);
+  bool is_in_hand(const Object& object, bool is_wanted);
   void reach(Object& object, bool is_sure);
   bool find_path(Object& wanted);
   bool advance(Link& link);
@@ -98,8 +99,9 @@ class Navigator {
   const Id& newest_;
   std::vector<Cell> cells_;
   std::vector<Hand> hands_;
-  /// By place: whether its objects are mostly pending when they are wanted, or only by chance.
-  std::vector<std::int8_t> trust_;
+  /// By place: whether its objects are mostly pending, or only by chance, when they are on the way to another
+  /// and when they are wanted themselves.
+  std::vector<std::array<std::int8_t, 2>> trust_;
   /// When a thread last had an object that another has had since.
   boost::unordered_flat_map<std::pair<Id, std::uint32_t>, std::uint32_t> earlier_holds_;
   std::vector<Link> path_;

@@ -23,6 +23,8 @@ struct Options {
   bool application = false;
   /// Of the program's text. If a replay would be longer, the program is a model.
   Bytes max_size = 8 * kMiB;
+  /// A trace with more allocations and stores than this gets a model at once, if it looks too irregular.
+  std::uint64_t long_trace = 10'000'000;
   /// Makes a model without trying for a replay.
   bool model = false;
   bool anonymize = false;

@@ -96,7 +96,11 @@ class Rehearsal {
 class Planner {
  public:
   Planner(const Grammar& grammar, const Types& types, const Origins& origins, std::size_t most_code)
-      : grammar_(grammar), types_(types), origins_(origins), most_code_(most_code), plans_(grammar.symbol_count()) {}
+      : grammar_(grammar),
+        types_(types),
+        origins_(origins),
+        most_code_(most_code),
+        plans_(grammar.symbol_count()) {}
 
   std::vector<Plan> run(const std::vector<StepId>& bodies, const Encoding& encoding, const Survey& survey) {
     for (const StepId body : bodies) ++plans_[grammar_.step(body).symbol].references;
@@ -252,7 +256,8 @@ class Planner {
 }  // namespace
 
 std::vector<Plan> plan(const Grammar& grammar, const std::vector<StepId>& bodies, const Encoding& encoding,
-                       const Survey& survey, const Types& types, const Origins& origins, std::size_t most_code) {
+                       const Survey& survey, const Types& types, const Origins& origins,
+                       std::size_t most_code) {
   return Planner(grammar, types, origins, most_code).run(bodies, encoding, survey);
 }
 

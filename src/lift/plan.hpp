@@ -31,6 +31,7 @@ struct Plan {
 /// By symbol. What runs often becomes code, for speed, and the rest becomes a table, for size. `bodies` has a
 /// step for each thread.
 std::vector<Plan> plan(const Grammar& grammar, const std::vector<StepId>& bodies, const Encoding& encoding,
-                       const Survey& survey, const Types& types, const Origins& origins, std::size_t most_code);
+                       const Survey& survey, const Types& types, const Origins& origins,
+                       std::size_t most_code);
 
 }  // namespace heapwright::lift

@@ -54,6 +54,8 @@ std::string Bank::getter(const std::string& method, bool clears) const {
                      accessor_body(*this, access));
 }
 
+// With all its locals, this only just stays under the size at which the emitters split a method. A split one
+// allocates two arrays for each call.
 std::string player_text(const StepFormat& format) {
   const std::uint32_t locals = std::max(format.locals, kTableOperands);
   std::string text =
@@ -69,12 +71,12 @@ std::string player_text(const StepFormat& format) {
   for (std::uint32_t index = 0; index < format.most_operands; ++index) {
     const char name = static_cast<char>('a' + index);
     const auto pick = [&](std::size_t local) {
-      return fmt::format("{} = r{}\nIf (operands % 2 == 0) {{ r{} = null }}", name, local, local);
+      return fmt::format("{} = r{}\nIf (stays == 0) {{ r{} = null }}", name, local, local);
     };
     text += fmt::format(
-        "If (operands > 0) {{\n{}operand = (operands - 1) % {} / 2\n{}\noperands = operands / {}\n",
-        index == 0 ? "int " : "", StepFormat::kOperands, choice_text("operand", 0, locals, pick),
-        StepFormat::kOperands);
+        "If (operands > 0) {{\n{0}operand = (operands - 1) % {1} / 2\n{0}stays = operands % 2\n{2}\n"
+        "operands = operands / {1}\n",
+        index == 0 ? "int " : "", StepFormat::kOperands, choice_text("operand", 0, locals, pick));
     cleared += fmt::format("{} = null\n", name);
   }
   for (std::uint32_t index = 0; index < format.most_operands; ++index) text += "}\n";

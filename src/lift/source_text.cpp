@@ -7,33 +7,36 @@
 namespace heapwright::lift {
 namespace {
 
-constexpr std::size_t kFanOut = 32;
+constexpr std::size_t kFanOut = 16;
+/// So many of the first statements, which run most, are reached without a further call.
+constexpr std::size_t kNearStatements = 32;
+
+std::string dispatching_method(const Dispatcher& dispatcher, const std::string& name,
+                               const std::string& body) {
+  if (!dispatcher.has_result)
+    return fmt::format("void {}({}) {{\n{}}}\n\n", name, dispatcher.parameters, body);
+  return fmt::format("Object {}({}) {{\nObject x\n{}return x\n}}\n\n", name, dispatcher.parameters, body);
+}
 
 std::string dispatcher_text(const Dispatcher& dispatcher, const std::string& name, std::size_t first,
                             std::size_t last) {
   std::size_t span = 1;
   while (span * kFanOut < last - first) span *= kFanOut;
+  std::string body;
   std::string below;
-  const auto leaf = [&](std::size_t index) {
-    const std::size_t start = first + index * span;
-    if (span == 1) return dispatcher.statements[start];
-    const std::string inner = fmt::format("{}${}", name, index);
-    below += dispatcher_text(dispatcher, inner, start, std::min(start + span, last));
-    return fmt::format("{}{}({})", dispatcher.has_result ? "x = " : "", inner, dispatcher.arguments);
-  };
-  // The tree is over the spans, but compares the operation itself.
-  const std::function<std::string(std::size_t, std::size_t)> tree = [&](std::size_t low, std::size_t high) {
-    if (high - low <= 1) return low == high ? std::string() : leaf(low);
-    const std::size_t middle = (low + high) / 2;
-    const std::string lower = tree(low, middle);
-    return fmt::format("If (operation < {}) {{\n{}\n}} Else {{\n{}\n}}", first + middle * span, lower,
-                       tree(middle, high));
-  };
-  const std::string body = tree(0, (last - first + span - 1) / span);
-  if (!dispatcher.has_result)
-    return fmt::format("void {}({}) {{\n{}\n}}\n\n{}", name, dispatcher.parameters, body, below);
-  return fmt::format("Object {}({}) {{\nObject x\n{}\nreturn x\n}}\n\n{}", name, dispatcher.parameters, body,
-                     below);
+  // A list is half as long as a tree.
+  for (std::size_t start = first; start < last; start += span) {
+    if (span == 1) {
+      body += fmt::format("If (operation == {}) {{ {} }}\n", start, dispatcher.statements[start]);
+      continue;
+    }
+    const std::string inner = fmt::format("{}${}", name, (start - first) / span);
+    const std::size_t end = std::min(start + span, last);
+    below += dispatcher_text(dispatcher, inner, start, end);
+    body += fmt::format("If (operation < {}) {{ {}{}({}){} }}\n", end, dispatcher.has_result ? "return " : "",
+                        inner, dispatcher.arguments, dispatcher.has_result ? "" : "; return");
+  }
+  return dispatching_method(dispatcher, name, body) + below;
 }
 
 }  // namespace
@@ -60,7 +63,17 @@ std::string choice_text(std::string_view variable, std::size_t first, std::size_
                      choice_text(variable, first, middle, leaf), choice_text(variable, middle, last, leaf));
 }
 
-std::string Dispatcher::text() const { return dispatcher_text(*this, name, 0, statements.size()); }
+std::string Dispatcher::text() const {
+  const std::size_t near = std::min(statements.size(), kNearStatements);
+  const std::string tree =
+      choice_text("operation", 0, near, [&](std::size_t index) { return statements[index]; });
+  if (near == statements.size()) return dispatching_method(*this, name, tree + '\n');
+  const std::string rare = name + "$rare";
+  return dispatching_method(*this, name,
+                            fmt::format("If (operation < {}) {{\n{}\n}} Else {{\n{}{}({})\n}}\n", near, tree,
+                                        has_result ? "return " : "", rare, arguments)) +
+         dispatcher_text(*this, rare, near, statements.size());
+}
 
 std::string main_text(std::string_view set_up) {
   return fmt::format(

@@ -22,8 +22,8 @@ struct Dispatcher {
   std::string name;
   std::string parameters;  ///< With `int operation` among them.
   std::string arguments;
-  bool has_result = false;  ///< If so, a statement may assign it to `x`.
-  std::vector<std::string> statements;
+  bool has_result = false;              ///< If so, a statement may assign it to `x`.
+  std::vector<std::string> statements;  ///< The earlier are quicker to reach.
 
   [[nodiscard]] std::string text() const;
 };

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "heapwright/lift/options.hpp"
 #include "heapwright/trace/source.hpp"
 
 namespace heapwright::lift {
@@ -20,7 +21,9 @@ struct Survey {
   trace::Header header;
   trace::Catalog catalog;
   trace::Ending ending;
-  bool too_long = false;  ///< For a replay. If so, the lists stop short.
+  /// For a replay. With either, the pass was cut short.
+  bool too_long = false;
+  bool too_irregular = false;
 
   /// The first allocation that it does not live to see.
   std::vector<Id> death{0};
@@ -38,6 +41,6 @@ constexpr bool is_use(const trace::Event& event) {
          (event.flags & trace::kNotAUse) == 0;
 }
 
-Survey survey(const trace::Opener& open, bool uses, const Progress& progress);
+Survey survey(const trace::Opener& open, const Options& options, const Progress& progress);
 
 }  // namespace heapwright::lift

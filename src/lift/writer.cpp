@@ -109,9 +109,9 @@ class ReplayWriter {
 
   [[nodiscard]] std::string name_for(SymbolId id) const {
     const Symbol& symbol = grammar_.symbol(id);
-    const std::string kind = symbol.kind == Symbol::Kind::kLoop       ? "repeat"
-                             : symbol.kind == Symbol::Kind::kSequence ? "part"
-                                                                      : "call";
+    std::string kind = symbol.kind == Symbol::Kind::kLoop       ? "repeat"
+                       : symbol.kind == Symbol::Kind::kSequence ? "part"
+                                                                : "call";
     if (replay_.options.anonymize || plans_[id].namesake == 0) return kind;
     const std::string method(short_method_name(replay_.origins.method_name(plans_[id].namesake)));
     return symbol.subject != 0 ? method : method + '_' + kind;

@@ -144,13 +144,17 @@ Json fidelity_json(const lift::Fidelity& fidelity) {
   return json;
 }
 
-std::string why_a_model(Bytes replay_size, const lift::Options& options) {
-  const std::string cause = replay_size == 0
-                                ? "The trace is too long to replay"
-                                : fmt::format("A replay would take over {}, and the budget is {}",
-                                              format_bytes(replay_size), format_bytes(options.max_size));
+std::string why_a_model(Bytes replay_size, bool is_too_irregular, const lift::Options& options) {
+  const std::string budget = format_bytes(options.max_size);
+  const bool is_too_long = replay_size == 0 && !is_too_irregular;
+  const std::string cause =
+      is_too_long ? "The trace is too long to replay"
+      : is_too_irregular
+          ? fmt::format("The trace is long, and so irregular that a replay may not fit in {}", budget)
+          : fmt::format("A replay would take over {}, and the budget is {}", format_bytes(replay_size),
+                        budget);
   return fmt::format("{}, so this is a model{}. For a replay, {}lift a part with --from and --to.\n", cause,
-                     options.uses ? ", without uses" : "", replay_size == 0 ? "" : "raise --max-size, or ");
+                     options.uses ? ", without uses" : "", is_too_long ? "" : "raise --max-size, or ");
 }
 
 }  // namespace
@@ -161,7 +165,7 @@ std::string lift_text(const lift::Lifted& lifted, const lift::Options& options, 
     text += '\n' + totals_text(*fidelity) + '\n' + lifted_classes_text(*fidelity) + '\n' +
             lifted_curve_text(*fidelity) + '\n' + lifted_ages_text(*fidelity);
   }
-  if (lifted.replay_size) text += '\n' + why_a_model(*lifted.replay_size, options);
+  if (lifted.replay_size) text += '\n' + why_a_model(*lifted.replay_size, lifted.is_too_irregular, options);
   if (options.application) text += "\nThe original's figures leave out what the runtime made for itself.\n";
   for (const std::string& caveat : caveats(lifted.ending)) text += '\n' + printable(caveat) + '\n';
   return text;

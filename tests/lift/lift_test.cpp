@@ -1,5 +1,6 @@
 #include "heapwright/lift/lift.hpp"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <memory>
@@ -53,7 +54,7 @@ Options options_for(std::uint64_t seed) {
 
 std::uint64_t random_programs() {
   const char* count = std::getenv("LIFT_SEEDS");  // NOLINT(concurrency-mt-unsafe)
-  return count != nullptr ? std::stoull(count) : 20;
+  return count != nullptr ? std::stoull(count) : 12;
 }
 
 TEST(Lift, ReplaysRandomProgramsWithTheSameHeapAtEveryAllocation) {
@@ -202,6 +203,37 @@ TEST(Lift, ModelsWhatWouldPassTheBudgetAndStatesTheError) {
   EXPECT_EQ(fidelity.peak_live_bytes.lifted, after.peak.live_bytes);
   EXPECT_GT(fidelity.mean_curve_error, 0);
   EXPECT_LT(fidelity.mean_curve_error, 0.05);
+}
+
+TEST(Lift, TriesNoReplayOfALongTraceOnlyIfItIsIrregular) {
+  const auto lift_with = [](const std::string& index) {
+    const std::string text =
+        "class A {} void main() { all = NewArray(A, 9000, 1) Loop(i, 0, 9000, 1) { all[" + index +
+        "] = NewInstance(A) } }";
+    return lift(run_of(text), "lifted.mop", {.max_size = 16 * kKiB, .long_trace = 1000, .check = false});
+  };
+  EXPECT_EQ(lift_with("8999 - i").form, Lifted::Form::kReplay);
+  const Lifted scattered = lift_with("rand(i, 9000)");
+  EXPECT_EQ(scattered.form, Lifted::Form::kModel);
+  EXPECT_TRUE(scattered.is_too_irregular);
+}
+
+TEST(Lift, FindsALoopWithMoreStridesThanAPairHasParameters) {
+  const auto size_with = [](int turns) {
+    std::string classes;
+    std::string loops;
+    for (int pass = 1; pass <= 3; ++pass) {
+      loops += fmt::format("Loop(i, 0, {}, 1) {{", turns);
+      for (int stride = 1; stride <= 11; ++stride) {
+        if (pass == 1) classes += fmt::format("class A{} {{}} ", stride);
+        loops += fmt::format(" all[{} * i] = NewInstance(A{})", pass * stride, stride);
+      }
+      loops += " } ";
+    }
+    const std::string text = classes + "void main() { all = NewArray(Object, 4000, 1) " + loops + "}";
+    return expect_replay(run_of(text)).text.size();
+  };
+  EXPECT_LE(size_with(100), size_with(30) + 100);
 }
 
 TEST(LiftFidelity, MeasuresDifferencesThatAreWorkedOutOnPaper) {

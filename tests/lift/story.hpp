@@ -74,7 +74,8 @@ struct Story {
         write(event.object, event.slot, names.at(event.target()));
       } else if (event.op == Op::kCopy) {
         std::vector<Name> values(event.count);
-        for (std::uint32_t at = 0; at < event.count; ++at) values[at] = value_of(event.target(), event.index + at);
+        for (std::uint32_t at = 0; at < event.count; ++at)
+          values[at] = value_of(event.target(), event.index + at);
         for (std::uint32_t at = 0; at < event.count; ++at) write(event.object, event.slot + at, values[at]);
       } else if (event.op == Op::kStaticStore && names.contains(event.target())) {
         held[event.field()] = names[event.target()];

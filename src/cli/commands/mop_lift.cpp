@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <cstdio>
 #include <map>
 #include <memory>
 
@@ -69,10 +68,6 @@ int lift_trace(MopLiftOptions& options) {
   }
   fmt::print("{}", options.json ? report::lift_json(lifted, options.output)
                                 : report::lift_text(lifted, options.lift, options.output));
-  if (!options.json) {
-    std::fflush(stdout);
-    fmt::print(stderr, "\nNext: heapwright mop run {} --runtime go\n", printable(options.output));
-  }
   return kDone;
 }
 
@@ -82,6 +77,7 @@ Action mop_lift(Command& command) {
   auto options = std::make_shared<MopLiftOptions>();
   command.describe("Make a MOP program that does to the heap what a trace did",
                    "heapwright mop lift app.hwt -o app.mop");
+  command.leads_to("mop run {--output} --runtime go", "to run it on another runtime");
   options->trace.add_to(command);
   command.required("-o,--output", "FILE", options->output, "Where the program goes");
   command.parsed(
