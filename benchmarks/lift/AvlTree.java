@@ -40,18 +40,21 @@ public class AvlTree {
   static Node balanced(Node node) {
     int lean = height(node.right) - height(node.left);
     if (lean > 1) {
-      if (height(node.right.left) > height(node.right.right)) node.right = turnRight(node.right);
+      if (height(node.right.left) > height(node.right.right))
+        node.right = turnRight(node.right);
       return turnLeft(node);
     }
     if (lean < -1) {
-      if (height(node.left.right) > height(node.left.left)) node.left = turnLeft(node.left);
+      if (height(node.left.right) > height(node.left.left))
+        node.left = turnLeft(node.left);
       return turnRight(node);
     }
     return measured(node);
   }
 
   static Node insert(Node node, int key) {
-    if (node == null) return new Node(key);
+    if (node == null)
+      return new Node(key);
     if (key < node.key) {
       node.left = insert(node.left, key);
     } else {
@@ -61,7 +64,8 @@ public class AvlTree {
   }
 
   static Node removeLeast(Node node) {
-    if (node.left == null) return node.right;
+    if (node.left == null)
+      return node.right;
     node.left = removeLeast(node.left);
     return balanced(node);
   }

@@ -6,7 +6,7 @@ public class CalkinWilf {
   record Fraction(long above, long below) {
     static Fraction of(long above, long below) {
       long divisor = above;
-      for (long rest = below; rest != 0; ) {
+      for (long rest = below; rest != 0;) {
         long next = divisor % rest;
         divisor = rest;
         rest = next;
@@ -30,7 +30,8 @@ public class CalkinWilf {
     int terms = Integer.parseInt(args[0]) * 300_000;
     for (int index = 0; index < terms; index++) {
       term = term.successor();
-      if (index % 100 == 0) kept.add(term);
+      if (index % 100 == 0)
+        kept.add(term);
     }
     System.out.println(kept.get(kept.size() - 1).above);
   }

@@ -21,10 +21,13 @@ public class Components {
     vertex.open = true;
     stack.push(vertex);
     for (Vertex next : vertex.successors) {
-      if (next.order == 0) visit(next);
-      if (next.open) vertex.low = Math.min(vertex.low, next.low);
+      if (next.order == 0)
+        visit(next);
+      if (next.open)
+        vertex.low = Math.min(vertex.low, next.low);
     }
-    if (vertex.low != vertex.order) return;
+    if (vertex.low != vertex.order)
+      return;
     List<Vertex> component = new ArrayList<>();
     while (vertex.open) {
       component.add(stack.peek());
@@ -44,7 +47,8 @@ public class Components {
       }
       Components components = new Components();
       for (Vertex vertex : graph) {
-        if (vertex.order == 0) components.visit(vertex);
+        if (vertex.order == 0)
+          components.visit(vertex);
       }
       total += components.found.size();
     }

@@ -42,20 +42,18 @@ public class Evaluator {
     public Value in(Scope scope) {
       return (test.in(scope).number != 0 ? unlessZero : ifZero).in(scope);
     }
-  }
-
-  public static void main(String[] args) {
-    Term n = new Name('n');
-    Term step =
-        new Choice(
-            new Binary(n, '%', new Literal(2)),
-            new Binary(new Binary(n, '*', new Literal(3)), '+', new Literal(1)),
-            new Binary(n, '/', new Literal(2)));
-    long steps = 0;
-    for (int start = 1; start <= Integer.parseInt(args[0]) * 2_000; start++) {
-      Scope scope = new Scope('n', new Value(start), null);
-      for (; scope.value.number != 1; steps++) scope = new Scope('n', step.in(scope), scope);
     }
-    System.out.println(steps);
+
+    public static void main(String[] args) {
+      Term n = new Name('n');
+      Term step = new Choice(new Binary(n, '%', new Literal(2)),
+          new Binary(new Binary(n, '*', new Literal(3)), '+', new Literal(1)),
+          new Binary(n, '/', new Literal(2)));
+      long steps = 0;
+      for (int start = 1; start <= Integer.parseInt(args[0]) * 2_000; start++) {
+        Scope scope = new Scope('n', new Value(start), null);
+        for (; scope.value.number != 1; steps++) scope = new Scope('n', step.in(scope), scope);
+      }
+      System.out.println(steps);
+    }
   }
-}

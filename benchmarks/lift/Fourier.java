@@ -13,7 +13,8 @@ public class Fourier {
 
   static Complex[] transform(Complex[] signal, int first, int stride) {
     int size = signal.length / stride;
-    if (size == 1) return new Complex[] {signal[first]};
+    if (size == 1)
+      return new Complex[] {signal[first]};
     Complex[] even = transform(signal, first, 2 * stride);
     Complex[] odd = transform(signal, first + stride, 2 * stride);
     Complex[] spectrum = new Complex[size];

@@ -20,9 +20,11 @@ public class Sessions {
   public static void main(String[] args) {
     for (int request = 0; request < Integer.parseInt(args[0]) * 100_000; request++) {
       OPEN.add(serve(request));
-      if (OPEN.size() <= 20_000) continue;
+      if (OPEN.size() <= 20_000)
+        continue;
       Session closed = OPEN.poll();
-      if (request % 50 == 0) ARCHIVE.add(closed);
+      if (request % 50 == 0)
+        ARCHIVE.add(closed);
     }
     System.out.println(ARCHIVE.size());
   }

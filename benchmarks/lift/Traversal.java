@@ -8,7 +8,8 @@ public class Traversal {
   record Branch(int weight, List<Branch> children) {}
 
   static Branch plant(int size, Random random) {
-    if (size < 3) return new Branch(size, ImmutableList.of());
+    if (size < 3)
+      return new Branch(size, ImmutableList.of());
     int left = 1 + random.nextInt(size - 2);
     return new Branch(size, ImmutableList.of(plant(left, random), plant(size - 1 - left, random)));
   }

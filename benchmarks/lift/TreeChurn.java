@@ -8,7 +8,8 @@ public class TreeChurn {
   }
 
   static void grow(Node node, int depth) {
-    if (depth == 0) return;
+    if (depth == 0)
+      return;
     node.left = new Node();
     node.right = new Node();
     grow(node.left, depth - 1);
@@ -16,7 +17,8 @@ public class TreeChurn {
   }
 
   static Node join(int depth) {
-    if (depth == 0) return new Node();
+    if (depth == 0)
+      return new Node();
     Node left = join(depth - 1);
     Node right = join(depth - 1);
     Node node = new Node();
