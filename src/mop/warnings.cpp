@@ -12,36 +12,36 @@ namespace {
 
 constexpr std::size_t kMaxWarnings = 100;
 
+bool clears_local(const Stmt& statement) {
+  return statement.kind == Stmt::Kind::kAssign && statement.operands[0].kind == Expr::Kind::kLocal &&
+         statement.operands[1].kind == Expr::Kind::kNull;
+}
+
 /// `tre = null`, for `tree = null`, makes a new local and leaves the tree a root.
 void warn_of_idle_locals(const Program& program, const Method& method, std::vector<std::string>& warnings) {
-  struct Mentions {
-    bool has_others = false;  // Than as the target of a plain `= null`.
-    const Stmt* first_cleared = nullptr;
-  };
-  std::vector<Mentions> locals(method.locals.size());
+  std::map<std::uint32_t, Offset> idle;  // Where each is first cleared.
   for_each_statement(method.body, [&](const Stmt& statement) {
-    const std::vector<Expr>& operands = statement.operands;
-    if (statement.kind == Stmt::Kind::kAssign && operands[0].kind == Expr::Kind::kLocal &&
-        operands[1].kind == Expr::Kind::kNull) {
-      Mentions& local = locals[operands[0].id];
-      if (local.first_cleared == nullptr) local.first_cleared = &statement;
-      return;
-    }
+    if (clears_local(statement) && statement.operands[0].id >= method.parameter_count)
+      idle.try_emplace(statement.operands[0].id, statement.operands[0].at);
+  });
+  if (idle.empty()) return;
+  for_each_statement(method.body, [&](const Stmt& statement) {
+    if (clears_local(statement)) return;
     for_each_operand(statement, [&](const Expr& expr) {
-      if (expr.kind == Expr::Kind::kLocal) locals[expr.id].has_others = true;
+      if (expr.kind == Expr::Kind::kLocal) idle.erase(expr.id);
     });
   });
-  for (std::size_t id = method.parameter_count; id < locals.size() && warnings.size() < kMaxWarnings; ++id) {
-    if (locals[id].has_others || locals[id].first_cleared == nullptr) continue;
+  for (const auto& [id, at] : idle) {
+    if (warnings.size() == kMaxWarnings) return;
     std::vector<std::string_view> rivals;
-    for (std::size_t other = 0; other < locals.size(); ++other) {
+    for (std::size_t other = 0; other < method.locals.size(); ++other) {
       if (other != id && method.locals[other].type.is_reference())
         rivals.push_back(method.locals[other].name);
     }
     const std::string& name = method.locals[id].name;
-    warnings.push_back(program.diagnose(locals[id].first_cleared->operands[0].at,
-                                        fmt::format("warning: '{}' is a new local that is only ever null{}",
-                                                    name, suggestion(name, rivals))));
+    warnings.push_back(
+        program.diagnose(at, fmt::format("warning: '{}' is a new local that is only ever null{}", name,
+                                         suggestion(name, rivals))));
   }
 }
 

@@ -170,6 +170,8 @@ test("the checker names each cause", () => {
     ["If (0 < 1) {} Else\nwork(1) }\nwork(2)", /3:19: expected '\{'/],
     ["If (0 < 1) {} }\nwork(2)", /4:1: this is outside any method: the '\}' on line 3 has closed main/],
     ["}", /4:1: this '\}' closes nothing/],
+    ["", /5:1: expected a method's result type/, "f() {}"],
+    ["While (0 < 1) {}", /no 'While': write Loop/],
     ["for (int i = 0; i < 3; i++) {}", /no 'for': write Loop/],
   ]) {
     assert.match(refusal("mop", "check", inMain(body, rest)), cause, body);

@@ -189,6 +189,8 @@ class DeclarationParser {
   void method(Annotations annotations) {
     if (has_spare_brace_ && !bodies_.empty()) check_not_statement();
     const Offset at = in_.here();
+    if (in_.is('(', 1) && !in_.classes.find(in_.text()))
+      in_.refuse(at, "expected a method's result type, such as void, before '{}'", in_.text());
     const Type result = in_.type();
     if (!result.is_reference() && result.base != kVoid)
       in_.refuse(at, "a method returns a reference, or is void");

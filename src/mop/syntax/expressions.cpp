@@ -189,9 +189,10 @@ std::optional<Expr> ExpressionParser::builtin() {
 
 Expr ExpressionParser::call() {
   const Offset at = in_.here();
+  const bool is_foreign_loop = in_.spells("for") || in_.spells("foreach") || in_.spells("while");
   const std::string_view name = in_.word("a method's name");
   const auto id = in_.methods.find(name);
-  if (!id && (name == "for" || name == "foreach" || name == "while")) {
+  if (!id && is_foreign_loop) {
     in_.refuse(at, "MOP has no '{}': write Loop(i, from, to, step) {{ ... }}", name);
   }
   if (!id) in_.unknown(at, "method", name, {&in_.methods});
