@@ -132,9 +132,9 @@ test("the minimum heap is what is live, and multiples are of the common one or o
   const own = study(`${line} --roomy-heap 64m --precision 20% --min-heap own -o minimum`).results;
   // Half a million nodes are live, of 24 and 32 bytes. How near that a collector thrashes depends on the machine.
   for (const [index, live] of [[0, 12e6], [1, 16e6]]) {
-    const [once, twice] = [own[index], own[index + 2]];
-    assert.ok(once.heap_bytes > live && once.heap_bytes < 64 * MB, JSON.stringify(once));
-    assert.deepEqual([twice.heap_bytes, twice.outcome], [2 * once.heap_bytes, "ok"]);
+    const [least, twice] = [own[index], own[index + 2]];
+    assert.ok(least.heap_bytes > live && least.heap_bytes < 64 * MB, JSON.stringify(least));
+    assert.deepEqual([twice.heap_bytes, twice.outcome], [2 * least.heap_bytes, "ok"]);
   }
   const common = study(`${line} --roomy-heap 64m --precision 20% -o minimum`).results;
   assert.equal(common[0].heap_bytes, common[1].heap_bytes);

@@ -93,7 +93,11 @@ sealed class PauseListener : EventListener
 
     public volatile int First = int.MaxValue;
 
-    readonly ManualResetEventSlim finished = new();
+    // Decoding events takes time from the program, so they wait in the runtime's 10 MB buffer until the end, unless so
+    // many collections have passed that it could fill. Each of a server's heaps adds about a kilobyte to a collection.
+    static readonly int Backlog = 2000 / Environment.ProcessorCount;
+
+    readonly ManualResetEventSlim released = new(), finished = new();
     readonly long epoch = DateTime.UtcNow.Ticks;
     readonly List<ulong> heapsAfter = new();
     long? suspended;
@@ -105,6 +109,7 @@ sealed class PauseListener : EventListener
     /// <summary>Forces a collection, which marks the end, and waits for the events before it.</summary>
     public void Finish()
     {
+        released.Set();
         GC.Collect(0);
         if (!finished.Wait(TimeSpan.FromSeconds(20))) throw new TimeoutException("the runtime sent no GC events");
         Driver.Say("promoted_bytes", promoted);
@@ -129,6 +134,7 @@ sealed class PauseListener : EventListener
                 break;
             case GcStart:
                 latest = (uint)data.Payload[0];
+                while (GC.CollectionCount(0) - latest < Backlog && !released.Wait(100)) { }
                 if (latest >= First && (uint)data.Payload[2] == Induced) finished.Set();
                 else if ((uint)data.Payload[3] == Background) (cycle, cycleStart) = (latest, now);
                 else kind = (uint)data.Payload[1] < 2 ? "young" : "full";
