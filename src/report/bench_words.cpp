@@ -35,7 +35,7 @@ std::string measure_text(double value, bench::Measure measure) {
 std::string mean_text(const bench::Result& result, bench::Measure measure, bool with_margin = false) {
   const std::optional<bench::Estimate>& mean = result.means[measure];
   if (!mean) return result.finished > 0 ? "unknown" : "";
-  const std::string text = measure_text(mean->value, measure);
+  std::string text = measure_text(mean->value, measure);
   if (!with_margin || !mean->high || mean->value <= 0) return text;
   const double percent = 100 * (*mean->high / mean->value - 1);
   return fmt::format("{} ±{:.{}f}%", text, percent, percent < 0.95 ? 1 : 0);
@@ -150,7 +150,7 @@ std::string subject_of(const bench::Result& result) { return setup_subject(resul
 
 std::string outcome_text(const bench::Result& result) {
   if (!result.outcome) return "not run";
-  const std::string name(name_of(*result.outcome));
+  std::string name(name_of(*result.outcome));
   if (result.finished == 0 || result.finished == result.samples.size()) return name;
   return fmt::format("{} in {} of {} runs", name, result.samples.size() - result.finished,
                      result.samples.size());
