@@ -1,5 +1,5 @@
-// What `bench` costs a run, and whether a runtime differs from itself. It takes half an hour. RUNTIMES narrows it, and
-// ../studies.js has the other variables.
+// What `bench` costs a run, and whether a runtime differs from itself. It takes about 40 minutes. RUNTIMES narrows it,
+// and ../studies.js has the other variables.
 import { writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { HEAPWRIGHT, json, scratch, table } from "../harness.js";
