@@ -38,8 +38,9 @@ void Globals::remove(Global& global) {
   if (global.next_ != nullptr) global.next_->previous_ = global.previous_;
 }
 
-World::World(const Options& options)
-    : options_(options), cores_(usable_cores()), collector_(options.collector(*this)) {}
+World::World(const Options& options) : options_(options), cores_(usable_cores()) {
+  collector_.reset(options.collector(*this));  // Last, since it may read the other members.
+}
 
 template <typename Condition>
 void World::spin_until(Condition&& holds) const {
@@ -54,7 +55,6 @@ void World::attach() {
   enter();
   const std::lock_guard lock(mutex_);
   detail::context.mutator = mutators_.emplace_back(std::move(mutator)).get();
-  ++thread_count_;
 }
 
 void World::detach() {
@@ -64,7 +64,6 @@ void World::detach() {
     const auto found = std::ranges::find(mutators_, detail::context.mutator, &std::unique_ptr<Mutator>::get);
     own = std::move(*found);
     mutators_.erase(found);
-    --thread_count_;
     add_counts(totals_, *own);
   }
   own.reset();

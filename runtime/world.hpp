@@ -35,7 +35,6 @@ class World {
 
   [[nodiscard]] const Options& options() const { return options_; }
   Collector& collector() { return *collector_; }
-  [[nodiscard]] std::size_t thread_count() const { return thread_count_.load(std::memory_order_relaxed); }
 
   /// These act on the calling thread. A stop waits for those that have entered, and not left.
   void attach();
@@ -91,7 +90,6 @@ class World {
   std::condition_variable resumed_;
   std::atomic<std::size_t> running_ = 0;
   std::atomic<std::size_t> parked_ = 0;
-  std::atomic<std::size_t> thread_count_ = 0;
   std::vector<std::unique_ptr<Mutator>> mutators_;
   Statistics totals_;  // Of collections, and of the threads that have gone.
 };

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <cerrno>
 #include <charconv>
 #include <cstdio>
 #include <system_error>
@@ -44,6 +45,7 @@ std::string read_path(int connection) {
   std::string_view head;
   while (head.find("\r\n\r\n") == head.npos) {
     const ssize_t count = read(connection, buffer.data() + head.size(), buffer.size() - head.size());
+    if (count < 0 && errno == EINTR) continue;  // Boehm's collector stops threads by a signal.
     if (count <= 0) return {};
     head = {buffer.data(), head.size() + count};
   }

@@ -54,7 +54,7 @@ class Sogc final : public Collector {
   void learn_pool_size(std::size_t request_bytes) {
     const std::lock_guard lock(mutex_);
     needed_ = std::max(needed_, request_bytes + request_bytes / 4);
-    const std::size_t share = room_ / 2 / std::max<std::size_t>(world.thread_count(), 1);
+    const std::size_t share = room_ / 2 / std::max<std::size_t>(handlers, 1);
     const std::size_t chosen = world.options().pool_bytes;
     pool_size_ = chosen != 0 ? chosen : std::max(std::min(needed_, share) / kWord * kWord, kWord);
   }
@@ -76,12 +76,13 @@ class Sogc final : public Collector {
   }
 
   /// Whether a collection is likely to make room for every thread's pool.
-  [[nodiscard]] bool could_make_room() const { return room_ / world.thread_count() >= 2 * pool_size(); }
+  [[nodiscard]] bool could_make_room() const { return room_ / handlers >= 2 * pool_size(); }
 
   World& world;
   const Poisoner poisoner;
   const Mapping memory;
   BumpSpace space;
+  std::atomic<std::size_t> handlers = 0;  ///< The threads that have begun a request. No other needs a pool.
 
  private:
   static constexpr std::size_t kFirstPoolSize = 16 << 10;
@@ -123,9 +124,14 @@ class Handler final : public Mutator {
 
   ~Handler() override {
     if (!pool_.empty()) heap_.give_back(pool_);
+    if (serves_) --heap_.handlers;
   }
 
   void begin_request() override {
+    if (!std::exchange(serves_, true)) {
+      ++heap_.handlers;
+      heap_.learn_pool_size(0);
+    }
     request_ = {.bytes_before = allocated_bytes()};
     if (!open_pool() && heap_.could_make_room()) {
       // Better now than within the request.
@@ -284,6 +290,7 @@ class Handler final : public Mutator {
 
   Sogc& heap_;
   std::size_t buffer_;
+  bool serves_ = false;
   Range pool_;
   bool fills_pool_ = false;  // Whether the pool is the thread's buffer.
   Range set_up_;             // If so, the buffer that it had before.

@@ -83,7 +83,7 @@ using Weak = std::uintptr_t;
 /// Inverted, so that Boehm's collector does not take it for a reference.
 inline Weak weak(Ref object) { return ~reinterpret_cast<Weak>(object); }
 
-/// A weak field or static, which racing threads may write.
+/// A weak field, which racing threads may write.
 struct WeakPlace {
   Weak value = 0;
   void operator=(Weak fresh) { __atomic_store_n(&value, fresh, __ATOMIC_RELAXED); }

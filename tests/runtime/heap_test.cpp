@@ -302,6 +302,20 @@ TEST(NativeSogc, MakesRoomForAPoolBeforeTheRequestAndReusesThoseOfThreadsThatEnd
   EXPECT_EQ(statistics.collections_in_requests + statistics.overflows, 0U);
 }
 
+TEST(NativeSogc, KeepsNoRoomForThePoolOfAThreadThatServesNothing) {
+  Heap heap({.collector = sogc, .heap_bytes = 1 << 17});
+  const Root table = make(Type::values(1 << 16, 1));
+  heap.collect();
+  on_threads(1, [](std::uint32_t /*index*/) {
+    for (int served = 0; served < 20; ++served) {
+      const Request request;
+      for (int made = 0; made < 640; ++made) cell(0);  // Over a quarter of the free memory.
+    }
+  });
+  EXPECT_EQ(heap.statistics().overflows, 1U);
+  EXPECT_EQ(heap.statistics().collections, 1U);
+}
+
 TEST(NativeHeap, RootsMayEndInAnyOrder) {
   Heap heap({.collector = semispace, .heap_bytes = 1 << 16, .stress = 1});
   const auto wrap = [](Root inner) {

@@ -161,7 +161,6 @@ class Cpp final : public Language {
   [[nodiscard]] std::string static_type(const Plan& /*plan*/, mop::Type /*type*/) const override {
     return "Global";
   }
-  [[nodiscard]] std::string_view weak_type() const override { return "mop::WeakPlace"; }
 
   [[nodiscard]] std::string allocation(const Plan& plan, mop::Type made,
                                        const std::string& length) const override {
