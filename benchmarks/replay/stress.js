@@ -35,7 +35,8 @@ const builds = [
 
 // The unit tests' threads share far more than those of a program without races.
 for (const { linked } of builds) {
-  run([...COMPILE, "tests/runtime/heap_test.cpp", ...linked, "-lgtest", "-lgtest_main", "-o", scratch("tests")]);
+  const sources = ["tests/runtime/heap_test.cpp", "src/emit/support/cpp/driver.cc"]; // The whole runtime needs a driver.
+  run([...COMPILE, ...sources, ...linked, "-lgtest", "-lgtest_main", "-o", scratch("tests")]);
   run([scratch("tests")]);
 }
 
