@@ -88,7 +88,8 @@ test("keywords, casts, 64-bit arithmetic, evaluation order and deep waits hold o
 
 test("no allocation is optimised away, unless escape analysis is left on", () => {
   for (const runtime of tested("java-serial", "go", "dotnet", "node")) {
-    const churn = [...set("churn=40000"), ...(PROMPT_JIT[runtime] ? ["--", PROMPT_JIT[runtime]] : [])];
+    const turns = runtime === "node" ? 200000 : 40000; // Enough to outweigh the code and numbers on V8's heap.
+    const churn = [...set(`churn=${turns}`), ...(PROMPT_JIT[runtime] ? ["--", PROMPT_JIT[runtime]] : [])];
     agree(AWKWARD, runtime, ...churn);
     const { allocated_bytes, model_least_bytes } = agree(AWKWARD, runtime, "--escape-analysis", ...churn);
     assert.ok(allocated_bytes < 0.95 * model_least_bytes, `${runtime}: ${allocated_bytes} of ${model_least_bytes}`);
