@@ -50,11 +50,6 @@ class CodeWriter {
  private:
   [[nodiscard]] Piece line(std::string statement) const { return line_piece(syntax_, std::move(statement)); }
 
-  [[nodiscard]] std::string empty_value(std::uint32_t field) const {
-    return plan_.program.fields[field].is_weak ? syntax_.call_support("weak", syntax_.null)
-                                               : std::string(syntax_.null);
-  }
-
   void write_unit(std::size_t index, Parts& parts, Code& code) const {
     const UnitPlan& unit = plan_.units[index];
     std::string& text = code.units[index].text;
@@ -84,10 +79,8 @@ class CodeWriter {
       text += line(fill(syntax_.table, {plan_.names.tables[id], entries})).text;
     }
     for (const std::uint32_t id : unit.statics) {
-      const mop::Field& field = program.fields[id];
-      const std::string type =
-          field.is_weak ? std::string(language_.weak_type()) : language_.static_type(plan_, field.type);
-      text += line(fill(syntax_.global, {type, plan_.names.fields[id], empty_value(id)})).text;
+      const std::string type = language_.static_type(plan_, program.fields[id].type);
+      text += line(fill(syntax_.global, {type, plan_.names.fields[id], syntax_.null})).text;
     }
   }
 
@@ -112,15 +105,14 @@ class CodeWriter {
 
   void write_clearing(Code& code) const {
     write_over_statics(code, "_clear", {}, [&](std::uint32_t id, Pieces& body) {
-      body.push_back(line(fill("$0 = $1", {plan_.field_references[id], empty_value(id)})));
+      body.push_back(line(fill("$0 = $1", {plan_.field_references[id], syntax_.null})));
     });
   }
 
   void write_census(Code& code) const {
     write_over_statics(code, "_beginShape", {line(syntax_.call_driver("shapeBegin"))},
                        [&](std::uint32_t id, Pieces& body) {
-                         if (!plan_.program.fields[id].is_weak)
-                           body.push_back(line(syntax_.call_driver("shapeRoot", plan_.field_references[id])));
+                         body.push_back(line(syntax_.call_driver("shapeRoot", plan_.field_references[id])));
                        });
     write_procedure(code.units[0], "_finish",
                     {line("_beginShape()"), line(syntax_.call_driver("shapeEnd", "0")),

@@ -91,8 +91,6 @@ class Language {
   [[nodiscard]] virtual std::string static_type(const Plan& plan, mop::Type of) const {
     return type(plan, of);
   }
-  /// Of a weak static.
-  [[nodiscard]] virtual std::string_view weak_type() const { return {}; }
   /// An expression that makes the object on the heap, and reports it if `plan.options.census`.
   [[nodiscard]] virtual std::string allocation(const Plan& plan, mop::Type type,
                                                const std::string& length) const = 0;

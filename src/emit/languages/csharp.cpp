@@ -106,8 +106,6 @@ class CSharp final : public Language {
     return text;
   }
 
-  [[nodiscard]] std::string_view weak_type() const override { return "System.WeakReference"; }
-
   [[nodiscard]] std::string allocation(const Plan& plan, mop::Type made,
                                        const std::string& length) const override {
     std::string text = "new " + type(plan, made);
@@ -208,9 +206,9 @@ static class _Entry {
                            : fill("\nclass $0 : $1 {\n", {own_name, plan.names.classes[super]});
     for (const std::uint32_t field : plan.own_fields(id)) {
       const mop::Field& declared = plan.program.fields[field];
-      text += fill("    public $0 $1;\n",
-                   {declared.is_weak ? std::string(weak_type()) : type(plan, declared.type),
-                    plan.names.fields[field]});
+      text += fill(
+          "    public $0 $1;\n",
+          {declared.is_weak ? "System.WeakReference" : type(plan, declared.type), plan.names.fields[field]});
     }
     if (super == mop::kObject && !plan.options.escape_analysis) {
       text += fill("    [MethodImpl(MethodImplOptions.NoInlining)] public $0() { }\n", {own_name});

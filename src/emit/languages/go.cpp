@@ -92,8 +92,6 @@ class Go final : public Language {
                                      : kGoPrimitives.at(type.base - mop::kBool);
   }
 
-  [[nodiscard]] std::string_view weak_type() const override { return "uintptr"; }
-
   [[nodiscard]] std::string allocation(const Plan& plan, mop::Type made,
                                        const std::string& length) const override {
     if (!made.is_array()) return fill("_new$0()", {plan.names.classes[made.base]});
@@ -167,8 +165,8 @@ class Go final : public Language {
     std::string text = fill("\ntype $0 struct {\n", {own_name});
     for (const std::uint32_t field : fields) {
       const mop::Field& declared = plan.program.fields[field];
-      text += fill("\t$0 $1\n", {plan.names.fields[field],
-                                 declared.is_weak ? std::string(weak_type()) : type(plan, declared.type)});
+      text += fill("\t$0 $1\n",
+                   {plan.names.fields[field], declared.is_weak ? "uintptr" : type(plan, declared.type)});
     }
     text += fields.empty() ? "\t_ int8 // An empty struct is never allocated.\n}\n" : "}\n";
     if (!plan.is_instantiated[id]) return text;

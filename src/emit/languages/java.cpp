@@ -64,8 +64,6 @@ class Java final : public Language {
     return text;
   }
 
-  [[nodiscard]] std::string_view weak_type() const override { return "java.lang.ref.Reference<?>"; }
-
   [[nodiscard]] std::string allocation(const Plan& plan, mop::Type made,
                                        const std::string& length) const override {
     std::string text = "new " + type(plan, made);
@@ -161,7 +159,7 @@ public final class Main {
                            : fill("\nclass $0 extends $1 {\n", {own_name, plan.names.classes[super]});
     for (const std::uint32_t field : plan.own_fields(id)) {
       const mop::Field& declared = plan.program.fields[field];
-      text += fill("  $0 $1;\n", {declared.is_weak ? std::string(weak_type()) : type(plan, declared.type),
+      text += fill("  $0 $1;\n", {declared.is_weak ? "java.lang.ref.Reference<?>" : type(plan, declared.type),
                                   plan.names.fields[field]});
     }
     if (super == mop::kObject && !plan.options.escape_analysis)
