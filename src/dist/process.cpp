@@ -125,9 +125,9 @@ class Process final : public Endpoint {
 };
 
 void check_agreement(const Subject& subject, const Options& options, const Peers& peers) {
-  const std::vector<std::string> jobs = peers.exchange(
-      fmt::format("{} {} {} {} {} {} {} {}", subject.objects, subject.events, options.barrier.spelling(),
-                  options.remote_share, options.cycles, options.compacts, options.seed, options.verify));
+  const std::vector<std::string> jobs = peers.exchange(fmt::format(
+      "{} {} {} {} {} {} {} {} {}", subject.objects, subject.events, options.barrier.spelling(),
+      options.remote_share, options.cycles, options.compacts, options.batch, options.seed, options.verify));
   const auto other = std::ranges::find_if(jobs, [&](const std::string& job) { return job != jobs[0]; });
   if (other != jobs.end()) fail("rank {} has another trace or other flags than rank 0", other - jobs.begin());
 }

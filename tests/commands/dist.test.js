@@ -161,7 +161,7 @@ test("under mpirun a loss or an error is told once", () => {
   for (const [args, expected, message] of [
     [ranks(2, `${RELAY} --barrier none --verify`), 1, /none: .* freed while reachable/],
     [ranks(2, "made.hwt --nodes 3"), 2, /each of the 2 ranks is one node/],
-    [[...ranks(1, "made.hwt"), ":", ...ranks(1, "made.hwt --seed 2")], 2, /rank 1 has another trace or other flags/],
+    [[...ranks(1, "made.hwt"), ":", ...ranks(1, "made.hwt --batch 2")], 2, /rank 1 has another trace or other flags/],
   ]) {
     const { status, stderr } = mpirun(...args);
     assert.deepEqual([status, stderr.match(/^heapwright: /gm).length], [expected, 1], stderr);
