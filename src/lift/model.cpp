@@ -19,6 +19,8 @@ constexpr Bytes kClassText = 200;
 constexpr Bytes kFieldText = 25;
 constexpr Bytes kRowText = 10;
 
+/// No larger object is left out to make up for an array of the model's own.
+constexpr Bytes kLargestDropped = 256;
 constexpr std::size_t kAgeQuantiles = 4;
 /// Survivors that have a reference field are linked in lists, of about this length at most.
 constexpr std::uint64_t kListLength = 16;
@@ -312,9 +314,12 @@ class ModelWriter {
         if (death != epoch) widths[death] = fit_spine(group, brief);
       }
       surplus += widths.size();
-      const auto is_fewer = [](const Cohort& a, const Cohort& b) { return a.objects < b.objects; };
+      const auto spare = [&](const Cohort& each) {
+        return kinds_[each.kind].size() <= kLargestDropped ? each.objects : 0;
+      };
+      const auto is_fewer = [&](const Cohort& a, const Cohort& b) { return spare(a) < spare(b); };
       if (const auto most = std::max_element(brief.begin(), brief.end(), is_fewer); most != brief.end()) {
-        const std::uint64_t dropped = std::min(surplus, most->objects / 4);
+        const std::uint64_t dropped = std::min<std::uint64_t>(surplus, spare(*most) / 4);
         most->objects -= dropped;
         surplus -= dropped;
       }

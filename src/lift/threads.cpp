@@ -34,8 +34,12 @@ std::uint32_t Threads::spawn(std::uint32_t parent, ThreadId child) {
   return number;
 }
 
+// Threads that ran one after another would otherwise all run at once, and add up their live data.
 void Threads::start(ThreadId child) {
-  if (!numbers_.contains(raw(child))) spawn(current_, child);
+  if (numbers_.contains(raw(child))) return;
+  for (const std::uint32_t thread : ended_) order_after({thread, time_of(thread)});
+  ended_.clear();
+  spawn(current_, child);
 }
 
 void Threads::join(ThreadId child) {

@@ -43,6 +43,7 @@ class Threads {
   void resume(std::uint32_t thread);
   void start(ThreadId child);
   void join(ThreadId child);
+  void end() { ended_.push_back(current_); }
 
   [[nodiscard]] bool has_begun() const { return !states_.empty(); }
   [[nodiscard]] std::uint32_t current() const { return current_; }
@@ -93,6 +94,7 @@ class Threads {
   const Id& newest_;
   std::vector<State> states_;
   std::vector<std::uint32_t> times_;
+  std::vector<std::uint32_t> ended_;  // Since the last start.
   boost::unordered_flat_map<std::uint32_t, std::uint32_t> numbers_;
   boost::unordered_flat_map<std::uint64_t, History> histories_;
   std::deque<std::pair<std::uint32_t, Epoch>> spare_slots_;  // With when each was cleared.

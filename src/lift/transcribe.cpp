@@ -268,6 +268,7 @@ class Transcriber {
     if (event.op == Op::kTime || event.op == Op::kCollection || event.op == Op::kBind) return;
     threads_.switch_to(event.thread);
     if (event.op == Op::kThreadStart) threads_.start(ThreadId{event.index});
+    if (event.op == Op::kThreadEnd) threads_.end();
     if (event.op == Op::kThreadJoin) threads_.join(ThreadId{event.index});
     if (event.op == Op::kCall || event.op == Op::kRequestBegin) {
       threads_.append({.action = event.op == Op::kCall ? Action::kCall : Action::kRequest,

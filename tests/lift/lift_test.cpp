@@ -111,6 +111,13 @@ TEST(Lift, NeedsNoLatchOrSlotForThreadsThatOnlyReadWhatTheyShare) {
   EXPECT_EQ(lifted.makeup.hand_over_slots, 0);
 }
 
+TEST(Lift, KeepsThreadsThatRanInTurnFromOverlapping) {
+  const trace::Opener open = run_of(R"(
+    void task(int k) { a = NewArray(byte, 100000, 1); Loop(j, 0, 200, 1) { NewArray(byte, 8, 1) } signal(k) }
+    void main() { Loop(i, 0, 30, 1) { spawn task(i); await(i) } })");
+  EXPECT_LT(heap::summarize(run_of(expect_replay(open).text)).peak.live_bytes, 2 * 101'000);
+}
+
 TEST(Lift, WritesNestedLoopsWithStridesInTextThatDoesNotGrowWithThem) {
   const std::string grid = R"(
     param n = 20
@@ -203,6 +210,13 @@ TEST(Lift, ModelsWhatWouldPassTheBudgetAndStatesTheError) {
   EXPECT_EQ(fidelity.peak_live_bytes.lifted, after.peak.live_bytes);
   EXPECT_GT(fidelity.mean_curve_error, 0);
   EXPECT_LT(fidelity.mean_curve_error, 0.05);
+}
+
+TEST(Lift, LeavesNoLargeObjectOutOfAModel) {
+  const trace::Opener open = run_of("void main() { Loop(i, 0, 20000, 1) { a = NewArray(byte, 100000, 1) } }");
+  const Bytes modelled =
+      heap::summarize(run_of(lift(open, "lifted.mop", {.model = true}).text)).total.allocated.bytes;
+  EXPECT_NEAR(modelled, 20000 * 100016.0, 100016.0);
 }
 
 TEST(Lift, TriesNoReplayOfALongTraceOnlyIfItIsIrregular) {
