@@ -17,9 +17,15 @@
 namespace heapwright::cli {
 namespace {
 
-bool is_lifted(const mop::Program& program) {
-  return !program.comments.empty() &&
-         program.comments[0].text.find("heapwright mop lift") != std::string::npos;
+/// The lifter signs what it writes, in a comment.
+report::Lifting lifting_of(const mop::Program* program) {
+  if (program == nullptr) return report::Lifting::kNone;
+  for (const mop::Comment& comment : program->comments) {
+    if (comment.text.find("heapwright mop lift") == std::string::npos) continue;
+    return comment.text.find("--uses") != std::string::npos ? report::Lifting::kWithUses
+                                                            : report::Lifting::kWithoutUses;
+  }
+  return report::Lifting::kNone;
 }
 
 }  // namespace
@@ -32,7 +38,11 @@ std::shared_ptr<const sim::Knowledge> knowledge_for(const TraceArgument& trace, 
   } catch (const sim::UnfitTrace& unfit) {
     fail("{}: {}", trace.path, unfit.what());
   }
-  if (knowledge->program && cluster().leads()) print_fallbacks(knowledge->program->analysis.warnings());
+  if (!cluster().leads()) return knowledge;
+  if (knowledge->program) print_fallbacks(knowledge->program->analysis.warnings());
+  if ((knowledge->program || knowledge->last_uses) &&
+      lifting_of(mop::program_of(open).get()) == report::Lifting::kWithoutUses)
+    print_fallbacks({report::kLiftedWithoutUses});
   return knowledge;
 }
 
@@ -89,7 +99,7 @@ report::LivenessStudy study_liveness(const trace::Opener& open, const heap::Summ
       .bound = sim::liveness_bound(open, *knowledge->last_uses, portion(progress, step, 2 * step)),
       .merge_span = summary.header.merge_span,
       .is_program = program != nullptr,
-      .is_lifted = program && is_lifted(*program)};
+      .lifting = lifting_of(program.get())};
   if (!compares) return study;
 
   const Bytes period = plan.period.value_or(usual_period(study.bound));

@@ -100,7 +100,9 @@ class Lifter {
     Draft draft = write_replay({options_, types, origins, *script, encoding, grammar, bodies, plans}, names);
     lifted_.replay_size = draft.text.size();
     if (draft.text.size() > max_size_) return false;
-    if (!adopt(std::move(draft), "// A replay of a trace, made by `heapwright mop lift`.\n")) {
+    if (!adopt(std::move(draft), options_.uses
+                                     ? "// A replay of a trace, made by `heapwright mop lift --uses`.\n"
+                                     : "// A replay of a trace, made by `heapwright mop lift`.\n")) {
       lifted_.replay_size = lifted_.text.size();
       return false;
     }

@@ -51,7 +51,8 @@ std::vector<std::string> liveness_notes(const LivenessStudy& study) {
         fmt::format("The trace merges uses, so a last use may be up to {} of allocation too early.",
                     format_bytes(study.merge_span)));
   }
-  if (study.is_lifted) {
+  if (study.lifting == Lifting::kWithoutUses) notes.emplace_back(kLiftedWithoutUses);
+  if (study.lifting == Lifting::kWithUses) {
     notes.emplace_back(
         "A lifted program has one run's future written into it, so its saving is an upper bound for the "
         "original.");
@@ -133,7 +134,8 @@ std::string liveness_json(const LivenessStudy& study) {
             {"average_live_bytes", study.bound.reachable.average},
             {"average_needed_bytes", study.bound.needed.average},
             {"merge_span_bytes", study.merge_span},
-            {"lifted", study.is_lifted}};
+            {"lifted", study.lifting != Lifting::kNone},
+            {"lifted_without_uses", study.lifting == Lifting::kWithoutUses}};
   if (const auto& found = study.trade_off) {
     json.update({{"period_bytes", found->period},
                  {"collection_count", found->collections},

@@ -10,12 +10,17 @@
 
 namespace heapwright::report {
 
+enum class Lifting : std::uint8_t { kNone, kWithUses, kWithoutUses };
+inline constexpr const char* kLiftedWithoutUses =
+    "The program was lifted without --uses, so it lacks the original's reads, and the original could not "
+    "save this.";
+
 /// What collecting by liveness could save on a trace and, for a program, what each policy does save.
 struct LivenessStudy {
   sim::LivenessBound bound;
   Bytes merge_span = 0;
   bool is_program = false;
-  bool is_lifted = false;
+  Lifting lifting = Lifting::kNone;
   std::optional<sim::TradeOff> trade_off;
   std::vector<std::string> fallbacks;
 };

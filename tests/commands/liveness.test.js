@@ -73,6 +73,8 @@ test("a method that costs too much falls back, and is named", () => {
 });
 
 test("mistakes are refused with their cause", () => {
+  writeFileSync(file("same.mop"), "void main() {}");
+  assert.match(run("mop", "annotate", "same.mop", "-o", "same.mop").stderr, /to try without marks/);
   succeed("generate", "-o", "made.trace", "--events", "2000");
   succeed("sim", "made.trace", "--gc", "liveness-oracle", "--heap", "1x", "--verify");
   for (const [args, cause] of [
@@ -81,10 +83,18 @@ test("mistakes are refused with their cause", () => {
     [["sim", ...SPINE, "--gc", "liveness", "--heap", "2x", "--depth", "3"], /--depth does not apply to liveness --policy full/],
     [["mop", "liveness", ...SPINE, "--line", "16"], /spine\.mop:16: no statement .* line 18/],
     [["mop", "nullify", ...SPINE, "-o", "made.trace"], /ends in \.mop/],
+    [["mop", "nullify", "same.mop", "-o", "./same.mop"], /would replace the program/],
   ]) {
     const { status, stderr } = run(...args);
     assert.deepEqual([status, cause.test(stderr)], [2, true], stderr);
   }
+});
+
+test("a program that was lifted without its uses is said to be", () => {
+  succeed("mop", "lift", ...COMPILER, "-o", "bare.mop");
+  writeFileSync(file("bare.mop"), `// A remark.\n${readFileSync(file("bare.mop"))}`);
+  assert.match(run("liveness", "bare.mop", "--no-policies").stdout, /lifted without --uses/);
+  assert.match(run("sim", "bare.mop", "--gc", "liveness-oracle", "--heap", "2x").stderr, /lifted without --uses/);
 });
 
 test("a Java program is recorded, marked, lifted and collected by its marks", () => {
@@ -97,6 +107,7 @@ test("a Java program is recorded, marked, lifted and collected by its marks", ()
   succeed("annotate", trace, "--source", "src", "-o", "marks.patch");
   execFileSync("git", ["apply", "marks.patch"], { cwd: folder });
   succeed("mop", "lift", trace, "-o", "held.mop", "--uses", "--no-tables", "--application", "--source", "src");
+  assert.match(run("liveness", "held.mop", "--no-policies").stdout, /an upper bound for the original/);
   const { collections } = json("sim", "held.mop", "--gc", "liveness", "--policy", "profile", "--heap", "1.2x", "--verify");
   assert.ok(collections.at(-1).live_bytes < 5 << 20);
 });

@@ -56,7 +56,7 @@ test("charts give the figures under the pointer", () =>
   }));
 
 test("every collector has its charts, and the counts that sim gives", () =>
-  withReport(shop, {}, async (page) => {
+  withReport([...shop, "--gc", "all"], {}, async (page) => {
     const known = heapwright("report", ...shop, "-o", "x.html", "--gc", "?").stderr.match(/there are (.*), liveness, liveness-oracle/)?.[1];
     const totals = await rows(page, "collectors");
     assert.equal(totals.map(([name]) => name).join(", "), known);

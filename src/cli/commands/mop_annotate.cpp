@@ -33,7 +33,7 @@ sim::SiteSet choose_by_subtree(const trace::Opener& open, sim::Knowledge knowled
   return sample_drag(open, knowledge, period, ProgressBar("Sampling").callback()).choose(sim::Rank::kSubtree);
 }
 
-int write_annotated(const MopAnnotateOptions& options) {
+int write_annotated(const MopAnnotateOptions& options, Command& command) {
   check_program_name(options.output);
   OutputFile file(options.output);
   const auto program = std::make_shared<const mop::Program>(options.mop.load(options.file));
@@ -51,6 +51,8 @@ int write_annotated(const MopAnnotateOptions& options) {
   file.commit();
   const report::ChosenSites sites{analyzed->image.catalog, chosen, drag};
   fmt::print("{}", options.json ? report::chosen_sites_json(sites) : report::chosen_sites_text(sites));
+  if (sim::is_none(chosen))
+    command.leads_to("sim {--output} --gc liveness --heap 1.5x", "to try without marks");
   return kDone;
 }
 
@@ -68,7 +70,7 @@ Action mop_annotate(Command& command) {
       "drag, of a site's own objects (default); or subtree, with that of all beneath them");
   options->mop.add_to(command);
   command.flag("--json", options->json, "Print one JSON document");
-  return [options] { return write_annotated(*options); };
+  return [options, &command] { return write_annotated(*options, command); };
 }
 
 }  // namespace heapwright::cli

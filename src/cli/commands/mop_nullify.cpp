@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "commands.hpp"
+#include "heapwright/base/error.hpp"
 #include "heapwright/base/file.hpp"
 #include "heapwright/report/access_graphs.hpp"
 #include "liveness.hpp"
@@ -17,6 +18,8 @@ struct MopNullifyOptions {
 
 int write_nullified(const MopNullifyOptions& options) {
   check_program_name(options.output);
+  if (std::error_code ignored; std::filesystem::equivalent(options.output, options.file, ignored))
+    fail("{}: that would replace the program", options.output);
   OutputFile file(options.output);
   const mop::liveness::Nullified nullified = mop::liveness::nullify(options.mop.load(options.file));
   file.write(nullified.text);
