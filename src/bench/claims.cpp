@@ -15,13 +15,17 @@ class ClaimTester {
   [[nodiscard]] std::optional<Finding> test(const Claim& claim, const std::string& runtime) const {
     Finding finding{&claim, runtime};
     std::vector<Mean> means;
+    std::vector<std::vector<Term>> measured;
     bool has_cores = true;
     for (const auto& [place, result] : results_) {
       if (result->cell->setup.runtime != runtime || !is_chosen(place, claim.of)) continue;
       const std::vector<Term> terms = terms_of(claim, place);
       if (terms.empty()) continue;
       const std::optional<Mean> mean = mean_of(claim, terms);
-      if (mean) means.push_back(*mean);
+      if (mean) {
+        means.push_back(*mean);
+        measured.push_back(terms);
+      }
       ++(mean ? finding.cells : finding.left_out);
       for (const Machine& machine : summary_.machines_of(result->cell->setup.workload)) {
         has_cores &= machine.cores >= claim.needs_cores;
@@ -33,11 +37,11 @@ class ClaimTester {
     }
     if (means.empty()) return finding;
 
-    Mean all;
-    for (const Mean& mean : means) all.add(mean, 1 / static_cast<double>(means.size()));
+    const std::optional<Mean> all = mean_over(claim, measured);
+    if (!all) return finding;
     const auto [least, most] = std::ranges::minmax(means, {}, &Mean::value);
     const bool is_ratio = !claim.over.empty();
-    finding.estimate = is_ratio ? all.exponential() : all.estimate();
+    finding.estimate = is_ratio ? all->exponential() : all->estimate();
     finding.least = is_ratio ? std::exp(least.value()) : least.value();
     finding.most = is_ratio ? std::exp(most.value()) : most.value();
     finding.verdict = has_cores ? verdict_of(claim, *finding.estimate) : Finding::Verdict::kTooFewCores;
@@ -83,6 +87,21 @@ class ClaimTester {
     if (!claim.over.empty()) return paired_logarithm(terms, *measure);
     if (!terms[0].result->means[*measure]) return std::nullopt;
     return Mean(terms[0].result->values(*measure));
+  }
+
+  /// Cells with one divisor share its error, so each round gives them one sample together.
+  static std::optional<Mean> mean_over(const Claim& claim, const std::vector<std::vector<Term>>& cells) {
+    std::map<const Result*, std::vector<Term>> groups;
+    for (const std::vector<Term>& terms : cells) {
+      std::ranges::copy(terms, std::back_inserter(groups[terms[claim.over.empty() ? 0 : 1].result]));
+    }
+    Mean all;
+    for (const auto& [divisor, terms] : groups) {
+      const std::optional<Mean> sum = mean_of(claim, terms);
+      if (!sum) return std::nullopt;
+      all.add(*sum, 1 / static_cast<double>(cells.size()));
+    }
+    return all;
   }
 
   static Finding::Verdict verdict_of(const Claim& claim, const Estimate& estimate) {

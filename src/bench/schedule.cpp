@@ -98,10 +98,10 @@ std::vector<std::size_t> order_of_round(const Plan& plan, const std::vector<std:
 void check_same_meaning(const Plan& plan, const Plan& other, const std::string& where) {
   const auto refuse = [&](const std::string& what) { fail("{} {}", printable(what), where); };
   const auto conditions = [](const Method& method) {
-    return std::tie(method.warmup, method.timeout_s, method.latency);
+    return std::tie(method.warmup, method.timeout_s, method.latency, method.precision, method.roomy_heap);
   };
   if (conditions(plan.method) != conditions(other.method))
-    refuse("the warm-up, time-out or latency setting is another");
+    refuse("the warm-up, time-out, latency setting, precision or roomy heap is another");
   for (const Workload& workload : plan.workloads) {
     const auto same = std::ranges::find(other.workloads, workload.name, &Workload::name);
     if (same == other.workloads.end()) continue;

@@ -166,7 +166,8 @@ std::optional<Mean> paired_logarithm(std::span<const Term> terms, Measure measur
   std::map<unsigned, std::pair<std::size_t, double>> rounds;  // The count of terms, and their sum.
   for (const auto& [result, power] : terms) {
     for (const Sample& sample : result->samples) {
-      if (sample.invocation->outcome != Outcome::kOk || !(sample.figures[measure] > 0)) continue;
+      if (sample.invocation->outcome != Outcome::kOk) continue;
+      if (!(sample.figures[measure] > 0)) return std::nullopt;  // The other rounds alone would be biased.
       auto& [count, sum] = rounds[sample.invocation->round];
       ++count;
       sum += power * std::log(*sample.figures[measure]);

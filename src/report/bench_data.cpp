@@ -301,8 +301,7 @@ Chapter changes_chapter(const bench::Changes& changes) {
   for (std::size_t i = 0; i < bench::kCompared.size(); ++i) {
     Json rows = Json::array();
     for (const bench::Change& change : changes.cells) {
-      if (change.ratios[i] || bench::kCompared[i] == bench::kWall)
-        rows.push_back(judged_ratio_json(change.ratios[i]));
+      if (is_change_shown(change, i)) rows.push_back(judged_ratio_json(change.ratios[i]));
     }
     if (!rows.empty()) ratios.push_back(std::move(rows));
   }

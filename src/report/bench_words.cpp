@@ -224,6 +224,12 @@ std::vector<StudyTable> finding_tables(const std::vector<bench::Finding>& findin
   return tables;
 }
 
+bool is_change_shown(const bench::Change& change, std::size_t index) {
+  const bench::Measure measure = bench::kCompared[index];
+  const auto& [before, after] = std::tie(change.before->means[measure], change.after->means[measure]);
+  return measure == bench::kWall || (before && after && (before->value > 0 || after->value > 0));
+}
+
 std::vector<StudyTable> change_tables(const bench::Changes& changes) {
   std::vector<StudyTable> tables;
   for (std::size_t i = 0; i < bench::kCompared.size(); ++i) {
@@ -232,9 +238,10 @@ std::vector<StudyTable> change_tables(const bench::Changes& changes) {
                      {"Workload", "Runtime", "Heap", "Before", "After", "After over before", "Verdict"},
                      {},
                      3};
-    for (const auto& [before, after, ratios] : changes.cells) {
+    for (const bench::Change& change : changes.cells) {
+      if (!is_change_shown(change, i)) continue;
+      const auto& [before, after, ratios] = change;
       const auto& ratio = ratios[i];
-      if (!ratio && measure != bench::kWall) continue;
       const auto figure = [&](const bench::Result& result) {
         return result.outcome == bench::Outcome::kOk ? mean_text(result, measure, true)
                                                      : outcome_text(result);

@@ -28,6 +28,8 @@ std::vector<StudyTable> result_tables(const bench::Summary& summary);
 std::vector<StudyTable> finding_tables(const std::vector<bench::Finding>& findings);
 /// One for each measure in which any cell can be compared.
 std::vector<StudyTable> change_tables(const bench::Changes& changes);
+/// Whether a cell has a row in the table of `kCompared[index]`. A rise from 0 has one, though no ratio.
+bool is_change_shown(const bench::Change& change, std::size_t index);
 
 /// Labels and values: the method, the machines, the runtimes and the minimum heaps.
 std::vector<std::pair<std::string, std::string>> study_facts(const bench::Summary& summary);

@@ -261,6 +261,29 @@ TEST(BenchClaims, AClaimIsJudgedOnTheGeometricMeanOfItsCells) {
   }
 }
 
+TEST(BenchClaims, CellsWithOneDivisorShareItsError) {
+  MadeUpStudy study;
+  study.add("w", "a", 16, {0.8, 1.1, 0.85, 1});
+  for (const Bytes heap : {32, 48, 64, 80}) study.add("w", "a", heap, {1, 1, 1, 1});
+  study.records.plans[0].claims.push_back({.measure = "wall_s", .over = {{"heap", {"16m"}}}});
+  const Summary summary(study.records);
+  const Estimate estimate = *test_claims(summary).at(0).estimate;
+  // The logarithms have a mean of 0.0726 and a standard error of 0.0731, and t is 3.182.
+  EXPECT_NEAR(*estimate.low, 0.852, 0.002);
+  EXPECT_NEAR(*estimate.high, 1.357, 0.002);
+}
+
+TEST(BenchClaims, ACellWithAZeroInAnyRunIsLeftOut) {
+  MadeUpStudy study;
+  study.add("w", "a", 8, {1, 1, 1}, 5);
+  study.add("w", "b", 8, {1, 1, 1}, 5);
+  study.records.invocations.begin()->second.figures[kPauseTotal] = 0;
+  study.records.plans[0].claims.push_back({.measure = "pause_total_ms", .over = {{"runtime", {"a"}}}});
+  const Summary summary(study.records);
+  const Finding finding = test_claims(summary).at(0);
+  EXPECT_EQ(std::pair(finding.cells, finding.left_out), std::pair(0UL, 1UL));
+}
+
 TEST(BenchChanges, OnlyWhatStandsOutOfTheNoiseIsAChange) {
   MadeUpStudy before;
   MadeUpStudy after;

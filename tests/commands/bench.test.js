@@ -177,6 +177,7 @@ test("a study resumes after a slice, a kill and a line cut short, and runs nothi
   const changed = run("bench", ...words(`${line} --set kept=5`));
   assert.deepEqual([changed.status, runsIn("resumed").length], [2, 16]);
   assert.match(changed.stderr, /churn has other params.*--fresh/);
+  assert.match(run("bench", ...words(`${line} --precision 1%`)).stderr, /precision.*--fresh/);
   assert.equal(study(`${line} --set kept=5 --fresh --for 1ms`).runs_done, 1);
   assert.ok(existsSync(file("resumed/earlier-results.jsonl")));
 });
@@ -250,6 +251,8 @@ test("results of the first format open, and compare", () => {
   assert.deepEqual(verdicts(STORED), new Set(["noise"]));
   writeFileSync(file("slow.jsonl"), stored.replace(/"wall_s":([\d.e-]+)/g, (_, time) => `"wall_s":${1000 * time}`));
   assert.deepEqual(verdicts("slow.jsonl"), new Set(["higher"]));
+  writeFileSync(file("calm.jsonl"), stored.replace(/"pause_total_ms":[\d.e-]+/g, '"pause_total_ms":0'));
+  assert.match(run("compare", "calm.jsonl", STORED).stdout, /^Total pause\n.*\n.* go .* 0 ms +5\.65 ms/m);
 
   writeFileSync(file("later.jsonl"), stored.replace('"version":1', '"version":2'));
   assert.match(run("bench", "later.jsonl").stderr, /later\.jsonl:1: these results are of format 2/);
@@ -259,10 +262,12 @@ test("results of the first format open, and compare", () => {
 
 test("the GEAR study can be planned, and rehearsed in part", WITH_GO, () => {
   const gear = source("workloads/gear.toml");
+  const planned = (...more) => run("bench", gear, ...words("--dry-run --runtime go"), ...more).stdout.match(/^tree-easy +(\d+)/m)[1];
+  assert.equal(planned("--workload", "tree-easy"), planned());
   assert.match(run("bench", gear, "--dry-run", "--skip-missing").stdout, /^In all /m);
   const { claims } = json("bench", gear, ...words("--runtime go --workload stack-hard,array-hard --heap 64m --scale 0.01 --runs 1 -o gear"));
   const linked = claims.find((claim) => claim.topic.startsWith("Finding 1") && claim.runtime === "go");
-  assert.deepEqual([linked.cells, linked.value > 0, linked.verdict], [1, true, "too-few-runs"]);
+  assert.deepEqual([linked.cells, linked.value > 0, linked.verdict], [4, true, "too-few-runs"]);
 });
 
 test("a mistake is named, with its place, before anything runs", () => {

@@ -4,8 +4,10 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <memory>
+#include <set>
 #include <utility>
 
 #include "cluster.hpp"
@@ -68,6 +70,22 @@ class StatusLine {
   bool drawn_ = false;
 };
 
+/// Leaves each grid those of its own workloads that are chosen, so that they have the cells of the whole
+/// study.
+void narrow_grids(std::vector<bench::Grid>& grids, const std::vector<std::string>& chosen) {
+  std::set<std::string> kept;
+  for (bench::Grid& grid : grids) {
+    if (grid.workloads.empty()) grid.workloads = chosen;
+    std::erase_if(grid.workloads,
+                  [&](const std::string& name) { return std::ranges::count(chosen, name) == 0; });
+    kept.insert(grid.workloads.begin(), grid.workloads.end());
+  }
+  std::erase_if(grids, [](const bench::Grid& grid) { return grid.workloads.empty(); });
+  for (const std::string& name : chosen) {
+    if (!kept.contains(name)) fail("--workload: no grid has a workload called '{}'", printable(name));
+  }
+}
+
 bench::Study study_of(const BenchOptions& options) {
   bench::Study study{.set = options.set, .skip_missing = options.skip_missing};
   for (const std::filesystem::path path : options.files) {
@@ -81,6 +99,12 @@ bench::Study study_of(const BenchOptions& options) {
     }
   }
   for (const auto& [setting, text] : options.settings) {
+    if (setting->key == "workloads") {
+      bench::Grid chosen;
+      setting->of_grid(chosen, text);
+      narrow_grids(study.grids, chosen.workloads);
+      continue;
+    }
     if (setting->of_study != nullptr) setting->of_study(study, text);
     for (bench::Grid& grid : study.grids) {
       if (setting->of_grid != nullptr) setting->of_grid(grid, text);
