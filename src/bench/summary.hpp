@@ -49,7 +49,7 @@ struct Term {
 };
 
 /// The logarithm of a product of figures. It is taken within each round, so that a drift in the machine's
-/// speed cancels. Nothing if no round has every figure above 0.
+/// speed cancels. Nothing if a finished run lacks a figure above 0, or no round has every term.
 std::optional<Mean> paired_logarithm(std::span<const Term> terms, Measure measure);
 
 /// It points into the records, and into itself.
