@@ -1,4 +1,4 @@
-// Files that users have stored must open, whole, for ever. The ones under stored/ are never rewritten.
+// Files that users have stored must open, whole, for ever. The ones under tests/stored are never rewritten.
 
 #include <gmock/gmock.h>
 
@@ -8,7 +8,7 @@ namespace heapwright::trace {
 namespace {
 
 TEST(StoredTraces, Version1OpensWhole) {
-  const auto source = native::open(SOURCE_FOLDER "/tests/trace/stored/version-1.hwt", kEverything);
+  const auto source = native::open(SOURCE_FOLDER "/tests/stored/version-1.hwt", kEverything);
   std::uint64_t digest = 0;
   std::uint64_t strings = 0;
   for_each_event(*source, no_progress, [&](const Event& it) {

@@ -1,0 +1,68 @@
+// The promises of docs/compatibility.md. tests/stored holds files as a release wrote or read them, and in answers/ what it
+// printed. None is ever rewritten: STORE=1 only writes the answers of new cases.
+import assert from "node:assert/strict";
+import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { ROOT } from "../manual/pages.js";
+import { folder, run } from "../text/harness.js";
+
+const STORED = join(ROOT, "tests/stored");
+cpSync(STORED, folder, { recursive: true });
+
+/** Results that follow from their input by definition. */
+const EXACT = {
+  "info-native": "info version-1.hwt",
+  "info-text": "info small.trace",
+  "info-mop": "info program.mop --set requests=40",
+  profile: "profile version-1.hwt",
+  heap: "heap version-1.hwt",
+  check: "check version-1.hwt --baseline baseline.json --max-growth 0% --max-peak 1k",
+  diff: "diff baseline.json small.trace",
+  events: "events program.mop",
+  minheap: "minheap small.trace --gc mark-compact",
+  gclog: "gclog serial.log --prediction prediction.json",
+  model: "model --costs model-costs.json --gc sogc --rho 2",
+  "mop-check": "mop check program.mop --run",
+};
+
+/** Results of models and heuristics, which a release may improve. Only their keys and types are held. */
+const MODELLED = {
+  sim: "sim program.mop --gc generational --heap 3x --cache --verify",
+  sweep: "sweep small.trace --gc mark-sweep,semispace --heap 3x",
+  predict: "predict version-1.hwt --costs costs.json -- -XX:+UseSerialGC -Xmx8m",
+  advise: "advise version-1.hwt --costs costs.json",
+};
+
+/** Wording and timings may change in any result. */
+const FREE = /\.(warnings|findings|notes|heapwright|\w*_seconds)\b/;
+
+const abridge = (_, value) => (Array.isArray(value) ? value.slice(0, 2) : value);
+const kindOf = (value) => (Array.isArray(value) ? "array" : value === null ? "null" : typeof value);
+
+function assertKept(stored, now, exact, path) {
+  assert.notEqual(now, undefined, `${path} is gone`);
+  if (stored === null && !exact) return;
+  assert.equal(kindOf(now), kindOf(stored), path);
+  if (stored !== null && typeof stored === "object") {
+    const held = Object.keys(stored).slice(0, Array.isArray(stored) && !exact ? 1 : undefined);
+    for (const key of held) assertKept(stored[key], now[key], exact && !FREE.test(`.${key}`), `${path}.${key}`);
+  } else if (exact && typeof stored === "number") {
+    assert.ok(Math.abs(now - stored) <= 1e-12 * Math.abs(stored), `${path} was ${stored}, and is ${now}`);
+  } else if (exact) {
+    assert.equal(now, stored, path);
+  }
+}
+
+for (const [name, line] of Object.entries({ ...EXACT, ...MODELLED })) {
+  test(`heapwright ${line}`, () => {
+    const { status, stdout, stderr } = run(...line.replace(/( -- |$)/, " --json$1").split(" "));
+    assert.notEqual(stdout, "", stderr);
+    const now = { status, printed: JSON.parse(stdout) };
+    const answer = join(STORED, "answers", `${name}.json`);
+    if (process.env.STORE && !existsSync(answer)) writeFileSync(answer, `${JSON.stringify(now, abridge, 1)}\n`);
+    const stored = JSON.parse(readFileSync(answer, "utf8"));
+    assert.equal(status, stored.status, stderr);
+    assertKept(stored.printed, now.printed, name in EXACT, name);
+  });
+}
