@@ -1,6 +1,6 @@
 #include "report_file.hpp"
 
-#include "heapwright/base/error.hpp"
+#include "exports.hpp"
 #include "heapwright/base/file.hpp"
 #include "heapwright/base/jobs.hpp"
 #include "heapwright/report/key_points.hpp"
@@ -30,18 +30,9 @@ void ReplayPlan::add_options(Command& command) {
   for (const auto declare : kChapters) chapters.push_back(declare(command));
 }
 
-void check_page_name(const std::filesystem::path& trace, const std::filesystem::path& html) {
-  if (std::error_code ignored; std::filesystem::equivalent(trace, html, ignored)) {
-    fail("{}: the report would overwrite its own trace", html.string());
-  }
-  if (html.extension() == ".hwt" || html.extension() == ".trace" || is_mop_program(html)) {
-    fail("{}: that is a trace's name, and the report is HTML", html.string());
-  }
-}
-
 std::string write_report(const TraceArgument& trace, const std::filesystem::path& html,
                          const ReplayPlan& plan) {
-  check_page_name(trace.path, html);
+  refuse_to_replace_inputs(html, trace.path);
   OutputFile file(html);  // First, so that a bad path fails before the work is done.
   const trace::Opener open = open_trace(trace);
   const heap::Summary summary = heap::summarize(open, ProgressBar("Reading").callback());

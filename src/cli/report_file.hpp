@@ -24,9 +24,6 @@ struct ReplayPlan {
   std::vector<ChapterWriter> chapters;
 };
 
-/// Refuses a name for a page that is the trace's, or that looks like another's.
-void check_page_name(const std::filesystem::path& trace, const std::filesystem::path& html);
-
 /// Writes the report of a trace, with progress bars. Returns its key points, as lines for a terminal.
 std::string write_report(const TraceArgument& trace, const std::filesystem::path& html,
                          const ReplayPlan& plan);

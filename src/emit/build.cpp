@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "heapwright/base/error.hpp"
+#include "heapwright/base/temporary_folder.hpp"
 #include "heapwright/base/text.hpp"
 #include "heapwright/emit/language.hpp"
 
@@ -65,23 +66,14 @@ void prune_builds(const std::filesystem::path& folder) {
 }
 
 /// A build under way. It takes its name only when whole.
-class Draft {
+class Draft : public TemporaryFolder {
  public:
-  explicit Draft(const std::filesystem::path& target) : target_(target), path_(target.string() + ".XXXXXX") {
-    if (mkdtemp(path_.data()) == nullptr) fail("{}: cannot make the folder: {}", path_, last_system_error());
-  }
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
-  ~Draft() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-  }
-
-  [[nodiscard]] const std::string& path() const { return path_; }
+  explicit Draft(const std::filesystem::path& target)
+      : TemporaryFolder(target.string() + '.'), target_(target) {}
 
   void commit() {
     std::error_code error;
-    std::filesystem::rename(path_, target_, error);
+    std::filesystem::rename(path(), target_, error);
     // Another process may have made the same build meanwhile.
     if (error && !std::filesystem::is_directory(target_))
       fail("{}: cannot make the folder: {}", target_.string(), error.message());
@@ -89,7 +81,6 @@ class Draft {
 
  private:
   std::filesystem::path target_;
-  std::string path_;
 };
 
 std::vector<std::string> concatenated(std::vector<std::string> first,

@@ -6,6 +6,7 @@
 
 #include "heapwright/base/error.hpp"
 #include "heapwright/base/file.hpp"
+#include "heapwright/base/temporary_folder.hpp"
 #include "heapwright/hotspot/real_jvm.hpp"
 
 asm(".pushsection .rodata\ncalibration_start: .incbin \"" CALIBRATION_CLASS

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <chrono>
 #include <csignal>
-#include <cstdlib>
 
 #include "heapwright/base/error.hpp"
+#include "heapwright/base/temporary_folder.hpp"
 #include "heapwright/base/text.hpp"
 #include "heapwright/gclog/figures.hpp"
 #include "heapwright/hotspot/flags.hpp"
@@ -31,17 +31,6 @@ bool sizes_the_heap(std::string_view flag) {
 }
 
 }  // namespace
-
-TemporaryFolder::TemporaryFolder() {
-  std::string name = std::filesystem::absolute(std::filesystem::temp_directory_path() / "heapwright-XXXXXX");
-  if (mkdtemp(name.data()) == nullptr) fail("{}: cannot make the folder: {}", name, last_system_error());
-  path_ = name;
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
 
 int run_aside(const std::vector<std::string>& command, const std::string& directory,
               const std::vector<std::string>& variables) {

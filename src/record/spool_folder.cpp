@@ -3,7 +3,6 @@
 #include <sys/file.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "heapwright/base/error.hpp"
 #include "heapwright/base/file.hpp"
@@ -13,18 +12,16 @@ namespace heapwright::record {
 
 namespace fs = std::filesystem;
 
-SpoolFolder::SpoolFolder(const fs::path& parent, const Settings& settings) {
-  std::string name = fs::absolute(parent / ".heapwright-XXXXXX");
-  if (mkdtemp(name.data()) == nullptr) fail("{}: cannot write: {}", parent.string(), last_system_error());
-  path_ = name;
-  OutputFile file(path_ / kSettingsFile);
+SpoolFolder::SpoolFolder(const fs::path& parent, const Settings& settings)
+    : TemporaryFolder(parent / ".heapwright-") {
+  OutputFile file(path() / kSettingsFile);
   file.write(message::encode(settings));
   file.commit();
 }
 
 std::vector<fs::path> SpoolFolder::files(std::string_view extension) const {
   std::vector<std::pair<std::uintmax_t, fs::path>> sized;
-  for (const auto& entry : fs::directory_iterator(path_)) {
+  for (const auto& entry : fs::directory_iterator(path())) {
     if (entry.path().extension() == extension) sized.emplace_back(entry.file_size(), entry.path());
   }
   std::ranges::sort(sized, std::greater());
@@ -39,11 +36,6 @@ bool SpoolFolder::has_running_agent() const {
   });
 }
 
-void SpoolFolder::ask_agents_to_stop() const { OutputFile(path_ / kStopFile).commit(); }
-
-void SpoolFolder::remove() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
-}
+void SpoolFolder::ask_agents_to_stop() const { OutputFile(path() / kStopFile).commit(); }
 
 }  // namespace heapwright::record

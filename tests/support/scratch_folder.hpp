@@ -1,39 +1,24 @@
 #pragma once
 
-#include <cstdlib>
 #include <filesystem>
 #include <string>
 
 #include "heapwright/base/error.hpp"
 #include "heapwright/base/file.hpp"
+#include "heapwright/base/temporary_folder.hpp"
 
 namespace heapwright::testing {
 
-class ScratchFolder {
+class ScratchFolder : public TemporaryFolder {
  public:
-  ScratchFolder() {
-    std::string name = std::filesystem::temp_directory_path() / "heapwright test XXXXXX";
-    if (mkdtemp(name.data()) == nullptr) fail("{}: {}", name, last_system_error());
-    path_ = name;
-  }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-  }
-
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  ScratchFolder() : TemporaryFolder(std::filesystem::temp_directory_path() / "heapwright test ") {}
 
   std::filesystem::path write(const std::string& name, std::string_view bytes) {
-    OutputFile file(path_ / name);
+    OutputFile file(path() / name);
     file.write(bytes);
     file.commit();
-    return path_ / name;
+    return path() / name;
   }
-
- private:
-  std::filesystem::path path_;
 };
 
 }  // namespace heapwright::testing

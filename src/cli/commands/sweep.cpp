@@ -5,12 +5,12 @@
 
 #include "cluster.hpp"
 #include "commands.hpp"
+#include "exports.hpp"
 #include "heapwright/base/file.hpp"
 #include "heapwright/report/page.hpp"
 #include "heapwright/report/sweep_result.hpp"
 #include "input.hpp"
 #include "liveness.hpp"
-#include "report_file.hpp"
 #include "sim_flags.hpp"
 
 namespace heapwright::cli {
@@ -45,7 +45,7 @@ int print_sweep(SweepOptions& options) {
   options.grid.check_size();
   std::optional<OutputFile> page;  // First, so that a bad path fails before the work is done.
   if (!options.page.empty() && cluster().leads()) {
-    check_page_name(options.trace.path, options.page);
+    refuse_to_replace_inputs(options.page, options.trace.path);
     page.emplace(options.page);
   }
 
