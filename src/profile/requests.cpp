@@ -157,8 +157,11 @@ class RequestPass {
     judge_ended();
     const Thread& thread = thread_of(event);
     heap_.add(event).request = thread.request;
-    if (thread.depth == 0) (begun_ == 0 ? result_.set_up_bytes : result_.between_bytes) += event.size();
-    if (thread.request == 0) return;
+    if (thread.request == 0) {
+      const bool is_set_up = begun_ <= skip_ || thread.depth > 0;  // Skipped requests are part of it.
+      (is_set_up ? result_.set_up_bytes : result_.between_bytes) += event.size();
+      return;
+    }
     Request& request = requests_.at(thread.request);
     request.allocated += {1, event.size()};
     ++request.live;

@@ -57,7 +57,7 @@ struct Requests {
   trace::Ending ending;
   std::uint64_t skipped = 0;
   std::uint64_t unfinished = 0;
-  Bytes set_up_bytes = 0;   ///< Allocated before the first request.
+  Bytes set_up_bytes = 0;   ///< Allocated before the first request that counts, or in a skipped one.
   Bytes between_bytes = 0;  ///< Allocated outside requests after that.
 
   std::vector<Bytes> sizes;  ///< What each request allocated, from the least.

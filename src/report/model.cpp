@@ -86,6 +86,12 @@ ModelSheet crossovers_sheet(const ModelQuery& query) {
   return sheet;
 }
 
+std::string elasticity_text(double elasticity) {
+  if (elasticity == 0) return "";
+  return std::abs(elasticity) < 0.001 ? fmt::format("{:+.1e}%", elasticity)
+                                      : fmt::format("{:+.3f}%", elasticity);
+}
+
 ModelSheet sensitivity_sheet(const ModelQuery& query) {
   const double rho = query.rho.value_or(kSensitiveRho);
   ModelSheet sheet{fmt::format("Change in productivity for 1% more of a parameter, at ρ = {:g}", rho),
@@ -97,7 +103,7 @@ ModelSheet sensitivity_sheet(const ModelQuery& query) {
     bool matters = false;
     for (const model::Collector collector : collectors_asked(query)) {
       const double elasticity = each.elasticity[raw(collector)];
-      row.push_back(elasticity == 0 ? "" : fmt::format("{:+.3f}%", elasticity));
+      row.push_back(elasticity_text(elasticity));
       matters |= elasticity != 0;
     }
     if (matters) sheet.rows.push_back(std::move(row));

@@ -109,6 +109,14 @@ std::string pool_advice(const profile::Requests& requests, double share) {
                      format_bytes(requests.pool_for(share)), 100 * share, format_count(requests.most_open));
 }
 
+/// Empty if it is too little to matter.
+std::string outside_verdict(const profile::Requests& requests) {
+  const Bytes total = requests.allocated.bytes + requests.between_bytes;
+  if (requests.between_bytes <= total / 100) return "";
+  return fmt::format("{} of the allocation is between requests, and would need SOGC's backup collector.\n",
+                     format_share(requests.between_bytes, total));
+}
+
 std::string escape_verdict(const profile::Requests& requests) {
   if (requests.with_escapes == 0)
     return "Nothing outlives its request, so SOGC would free every pool at once.";
@@ -172,6 +180,7 @@ std::string requests_text(const profile::Requests& requests, double share, std::
     return facts.text() + "\nNo request that counts began and ended in the trace.\n";
   std::string text = fmt::format("{}\n{}\n{}\n{}\n", facts.text(), request_sizes(requests),
                                  pool_advice(requests, share), escape_verdict(requests));
+  text += outside_verdict(requests);
   if (!requests.holders.empty())
     text += '\n' + holders_text(requests, limit) + more_text(requests.holders.size(), limit, "other holder");
   for (std::size_t index = 0; index < std::min(requests.escapes.size(), limit); ++index)

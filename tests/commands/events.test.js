@@ -48,7 +48,9 @@ void main() {
   const [exit, ...others] = found.escapes[0].exits;
   assert.deepEqual([exit.place, exit.path, others], ["Entry[] element", ["static Cache.shared", "Cache.entries"], []]);
   assert.match(exit.method, /handle$/);
-  assert.equal(json("events", "p.mop", "--skip", "55").escaped_objects, 10);
+  const late = json("events", "p.mop", "--skip", "55");
+  assert.deepEqual([late.escaped_objects, late.set_up_bytes], [10, 24 + 32 + 55 * 32 + 4 * 55 * 56]);
+  assert.doesNotMatch(run("events", "p.mop").stdout, /is between requests/);
   const { stdout, stderr } = run("events", "p.mop");
   assert.match(stderr, /^Next, .*: heapwright sim p\.mop --gc sogc/m);
   assert.match(stdout, /10 through a store to Entry\[\] element.*\n +kept by Cache\.shared > /);
@@ -56,6 +58,13 @@ void main() {
   assert.deepEqual(found.holders, [
     { reference: "Cache.entries", kept_by: ["Cache.shared", "Cache.entries[]"], objects: 8, bytes: 4 * 32 + 8 * 340 },
   ]);
+});
+
+test("what is allocated between the requests that count is pointed out", () => {
+  const make = "x = NewInstance(Object)";
+  const loop = `Loop(i, 0, 10, 1) {\n event handle()\n ${make}\n }`;
+  writeFileSync(file("gaps.mop"), `void handle() { ${make} }\nvoid main() {\n ${loop}\n}`);
+  assert.match(run("events", "gaps.mop", "--skip", "6").stdout, /^50% of the allocation is between requests/m);
 });
 
 test("a trace without requests is refused, with the remedy", () => {

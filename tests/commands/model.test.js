@@ -42,6 +42,7 @@ test("crossovers, optima and sensitivities are those of the closed forms", () =>
   near(optima[2].rho, 1.5, 1e-6);
   near(sensitivity.sogc["sogc.setup"], -3 / 27, 1e-5);
   near(sensitivity.sogc.lambda, -7 / 27, 1e-5);
+  assert.match(run("model", "--gc", "sogc", "--rho", "3", "--lambda", "0.00001").stdout, /sogc\.setup +-1\.5e-05%/);
   assert.deepEqual(Object.keys(sensitivity.copy), ["rho", "lambda", "gc-threads", "copy.copy", "copy.allocate"]);
 });
 
