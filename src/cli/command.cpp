@@ -34,6 +34,15 @@ std::string Command::next_step() const {
     line.replace(open, length, word);
     open += word.size();
   }
+  const CLI::Option* params = app_.get_option_no_throw("--set");
+  const bool same_input =
+      next_.find("{TRACE}") != std::string::npos || next_.find("{PROGRAM}") != std::string::npos;
+  if (params != nullptr && same_input) {
+    std::string words;
+    for (const std::string& param : params->results()) words += " --set " + shell_word(param);
+    const std::size_t tail = next_.size() - std::min(next_.find(" -- "), next_.size());
+    line.insert(line.size() - tail, words);
+  }
   return line.empty() ? line : fmt::format("Next, {}: heapwright {}\n", next_purpose_, line);
 }
 

@@ -95,4 +95,6 @@ test("a command ends by naming the next, with the file's name fit for a shell, u
   succeed("generate", "-o", "it's $here.hwt", "--events", "500");
   assert.match(run("info", "it's $here.hwt").stderr, /^Next, .*: heapwright report 'it'\\''s \$here.hwt' -o/m);
   assert.equal(run("info", "it's $here.hwt", "--json").stderr, "");
+  const program = join(ROOT, "tests/stored/program.mop");
+  assert.match(run("info", program, "--set", "requests=3").stderr, /^Next, .* --set requests=3$/m);
 });
