@@ -48,13 +48,6 @@ Json durations_json(const Durations& durations, Json json = Json::object()) {
   return json;
 }
 
-template <typename Range, typename Convert>
-Json array_of(const Range& range, Convert convert) {
-  Json all = Json::array();
-  for (const auto& item : range) all.push_back(convert(item));
-  return all;
-}
-
 Json group_json(const gclog::Group& group) {
   return durations_json(group.durations, {{"name", group.name}, {"count", group.count}});
 }

@@ -21,4 +21,11 @@ Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
 }
 
+template <typename Range, typename Convert>
+Json array_of(const Range& range, Convert convert) {
+  Json all = Json::array();
+  for (const auto& item : range) all.push_back(convert(item));
+  return all;
+}
+
 }  // namespace heapwright::report

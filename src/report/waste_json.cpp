@@ -49,13 +49,6 @@ Json phases_json(const profile::Phases<Amount>& phases) {
   return json;
 }
 
-template <typename Entry, typename Convert>
-Json array_of(const std::vector<Entry>& entries, Convert convert) {
-  Json json = Json::array();
-  for (const Entry& entry : entries) json.push_back(convert(entry));
-  return json;
-}
-
 Json joined_members(Json first, const Json& second) {
   first.update(second);
   return first;

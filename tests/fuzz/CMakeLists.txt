@@ -1,8 +1,6 @@
 # unit_tests replays the files of cases/ through the targets. `make fuzz` builds the fuzzer that finds such files.
 target_sources(unit_tests PRIVATE targets.cpp cases_test.cpp)
 target_link_libraries(unit_tests PRIVATE heapwright_rewriter)
-set_source_files_properties(cases_test.cpp TARGET_DIRECTORY unit_tests
-                            PROPERTIES COMPILE_DEFINITIONS CASES_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/cases")
 
 add_executable(fuzzer EXCLUDE_FROM_ALL fuzzer.cpp targets.cpp)
 target_include_directories(fuzzer PRIVATE ..)

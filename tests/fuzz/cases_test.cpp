@@ -12,7 +12,7 @@ namespace {
 
 TEST(FuzzCases, AreReadOrRefusedByName) {
   int cases = 0;
-  for (const auto& entry : std::filesystem::directory_iterator(CASES_FOLDER)) {
+  for (const auto& entry : std::filesystem::directory_iterator(SOURCE_FOLDER "/tests/fuzz/cases")) {
     const std::filesystem::path& path = entry.path();
     const auto* target = std::ranges::find(kTargets, path.extension().string().substr(1), &Target::name);
     ASSERT_NE(target, kTargets.end()) << path;
