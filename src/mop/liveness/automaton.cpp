@@ -7,7 +7,6 @@
 #include <set>
 
 namespace heapwright::mop::liveness {
-namespace {
 
 struct Item {
   Demand demand;
@@ -24,6 +23,8 @@ struct ItemHash {
 
 /// The loads that may be applied to an object, each with the demand on its result. Sorted.
 using Loads = std::vector<std::pair<Label, Item>>;
+
+namespace {
 
 std::uint64_t pair_key(State first, State second) { return std::uint64_t{first} << 32 | second; }
 
