@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 
-/** An HTTP server on loopback, which leaks a visit whenever the item's number ends in 0. It prints its port. */
+/** An HTTP server on loopback that prints its port, and leaks a visit for every tenth item. */
 public class Shop {
   record Visit(int item, long time) {}
 
@@ -17,7 +17,8 @@ public class Shop {
   static void handle(HttpExchange exchange) throws IOException {
     int item = Integer.parseInt(exchange.getRequestURI().getPath().substring(1));
     Visit visit = new Visit(item, System.nanoTime()); // The leak.
-    if (item % 10 == 0) VISITS.put(item, visit);
+    if (item % 10 == 0)
+      VISITS.put(item, visit);
     byte[] body = ("Item " + visit.item() + " is in stock.\n").getBytes(StandardCharsets.UTF_8);
     exchange.sendResponseHeaders(200, body.length);
     try (var out = exchange.getResponseBody()) {

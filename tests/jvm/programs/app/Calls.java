@@ -38,7 +38,8 @@ public class Calls {
   }
 
   static void maybe(Box box, boolean store) {
-    if (store) box.held = box;
+    if (store)
+      box.held = box;
   }
 
   static Box make() {
@@ -59,8 +60,10 @@ public class Calls {
   }
 
   static void descend(int depth) {
-    if (depth > 1) descend(depth - 1);
-    else sink = new Box();
+    if (depth > 1)
+      descend(depth - 1);
+    else
+      sink = new Box();
   }
 
   static void overflow(Box box) {
@@ -93,7 +96,8 @@ public class Calls {
   static void handle(Box box, int request) {
     Thread.yield();
     sink = new Box(box);
-    if (request % 3 == 0) throw PROBLEM;
+    if (request % 3 == 0)
+      throw PROBLEM;
   }
 
   static void serve() {
