@@ -59,7 +59,7 @@ TEST(EmittedNames, ArePlainAndDistinct) {
   for (const char* wanted : {"tree", "class", "class_", "class", "a$b", "a_b", "_t1", "é"})
     names.push_back(scope.claim(wanted));
   EXPECT_THAT(names,
-              testing::ElementsAre("tree", "class_", "class__", "class_2", "a_b", "a_b_", "x_t1", "x__"));
+              ::testing::ElementsAre("tree", "class_", "class__", "class_2", "a_b", "a_b_", "x_t1", "x__"));
 }
 
 TEST(RuntimeCensus, NamesEachDifference) {
@@ -67,17 +67,17 @@ TEST(RuntimeCensus, NamesEachDifference) {
       mop::parse("class A { static A kept }\nvoid main() { A.kept = NewInstance(A)\ncheckpoint }", "a.mop");
   const mop::Census expected = mop::take_census(program);
   RuntimeCensus found{expected, {.measured = 16, .model_least = 16, .model_most = 16, .allowance = 8}};
-  EXPECT_THAT(census_differences(program, expected, found, false), testing::IsEmpty());
+  EXPECT_THAT(census_differences(program, expected, found, false), ::testing::IsEmpty());
 
   found.objects.types[0] = {expected.types[0].type, 2, 0};
   ++found.objects.checkpoints[0].hash;
   found.bytes.measured = 15;
   EXPECT_THAT(census_differences(program, expected, found, false),
-              testing::ElementsAre("A: 2 allocated, where the interpreter has 1",
-                                   "A: 0 live at the end, where the interpreter has 1",
-                                   testing::StartsWith("the heap at line 3 has 1 objects"),
-                                   "15 bytes were allocated, where the layout model has at least 16"));
-  EXPECT_THAT(census_differences(program, expected, found, true), testing::SizeIs(3));
+              ::testing::ElementsAre("A: 2 allocated, where the interpreter has 1",
+                                     "A: 0 live at the end, where the interpreter has 1",
+                                     ::testing::StartsWith("the heap at line 3 has 1 objects"),
+                                     "15 bytes were allocated, where the layout model has at least 16"));
+  EXPECT_THAT(census_differences(program, expected, found, true), ::testing::SizeIs(3));
 }
 
 }  // namespace
