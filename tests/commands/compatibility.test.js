@@ -24,6 +24,7 @@ const EXACT = {
   gclog: "gclog serial.log --prediction prediction.json",
   model: "model --costs model-costs.json --gc sogc --rho 2",
   "mop-check": "mop check program.mop --run",
+  bench: "bench study",
 };
 
 /** Results of models and heuristics, which a release may improve. Only their keys and types are held. */
@@ -32,10 +33,16 @@ const MODELLED = {
   sweep: "sweep small.trace --gc mark-sweep,semispace --heap 3x",
   predict: "predict version-1.hwt --costs costs.json -- -XX:+UseSerialGC -Xmx8m",
   advise: "advise version-1.hwt --costs costs.json",
+  dist: "dist program.mop --nodes 2 --barrier c3 --verify",
+  liveness: "liveness program.mop",
+  compare: "compare study study",
+  "mop-run": "mop run program.mop --runtime node --census",
+  "mop-lift": "mop lift program.mop -o lifted.mop",
+  "mop-liveness": "mop liveness program.mop --line 25",
 };
 
 /** Wording and timings may change in any result. */
-const FREE = /\.(warnings|findings|notes|heapwright|\w*_seconds)\b/;
+const FREE = /\.(warnings|findings|notes|caveats|\w*_seconds)\b/;
 
 const abridge = (_, value) => (Array.isArray(value) ? value.slice(0, 2) : value);
 const kindOf = (value) => (Array.isArray(value) ? "array" : value === null ? "null" : typeof value);
@@ -66,3 +73,7 @@ for (const [name, line] of Object.entries({ ...EXACT, ...MODELLED })) {
     assertKept(stored.printed, now.printed, name in EXACT, name);
   });
 }
+
+test("a study file still means the same runs", () => {
+  assert.match(run("bench", "study.toml", "--dry-run").stdout, /^In all +2 +4 +0$/m);
+});

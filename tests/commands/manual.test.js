@@ -80,7 +80,7 @@ test("bash completes commands and flags, and leaves the recorded program's words
     return spawnSync("bash", ["-c", script, "bash", file, process.env.HEAPWRIGHT, ...words], { encoding: "utf8" }).stdout;
   };
   assert.equal(complete("re"), "record report\n");
-  assert.equal(complete("mop", "li"), "lift\n");
+  assert.equal(complete("mop", "li"), "lift liveness\n");
   assert.equal(complete("sim", "app.hwt", "--veri"), "--verify\n");
   assert.equal(complete("record", "--", "java", "--no"), "\n");
 });
