@@ -20,7 +20,7 @@ const WITH_GO = { skip: !isTested("go") };
 const MB = 1 << 20;
 const PROGRAM = resolve(String(process.env.HEAPWRIGHT));
 const source = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
-const STORED = source("tests/bench/stored/version-1.jsonl");
+const STORED = source("tests/stored/results.jsonl");
 
 const words = (line) => line.split(" ");
 const study = (line) => json("bench", ...words(line));

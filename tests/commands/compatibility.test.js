@@ -24,7 +24,7 @@ const EXACT = {
   gclog: "gclog serial.log --prediction prediction.json",
   model: "model --costs model-costs.json --gc sogc --rho 2",
   "mop-check": "mop check program.mop --run",
-  bench: "bench study",
+  bench: "bench results.jsonl",
 };
 
 /** Results of models and heuristics, which a release may improve. Only their keys and types are held. */
@@ -35,7 +35,7 @@ const MODELLED = {
   advise: "advise version-1.hwt --costs costs.json",
   dist: "dist program.mop --nodes 2 --barrier c3 --verify",
   liveness: "liveness program.mop",
-  compare: "compare study study",
+  compare: "compare results.jsonl results.jsonl",
   "mop-run": "mop run program.mop --runtime node --census",
   "mop-lift": "mop lift program.mop -o lifted.mop",
   "mop-liveness": "mop liveness program.mop --line 25",

@@ -59,7 +59,7 @@ test("each run is what sim gives, and a flag multiplies only the collectors that
 test("threads, memory and replaying change no figure", () => {
   const line = "sweep made.hwt --gc all --heap 1.5x..4x:3 --json";
   const outputs = ["-j 1", "-j 5", "--memory 1k", "--replay"].map((flags) => run(...words(`${line} ${flags}`)).stdout);
-  assert.equal(JSON.parse(outputs[0]).runs.length, 27);
+  assert.equal(JSON.parse(outputs[0]).runs.length, 30);
   assert.equal(new Set(outputs).size, 1);
 });
 
@@ -134,7 +134,7 @@ test("bad usage gets status 2 and the cause, and leaves an earlier page whole", 
     assert.match(stderr, message);
   }
   assert.equal(readFileSync(file("earlier.html"), "utf8"), "earlier");
-  assert.match(run(...words("sweep five.trace --gc semispace --heap 2x -o five.trace")).stderr, /overwrite/);
+  assert.match(run(...words("sweep five.trace --gc semispace --heap 2x -o five.trace")).stderr, /would replace the trace/);
   assert.match(run(...words("minheap five.trace --gc semispace --nursery 9")).stderr, /does not apply/);
   assert.match(run(...words("minheap five.trace --gc immix --precision 0")).stderr, /from 0\.1% to 50%/);
 });
@@ -170,7 +170,7 @@ test("under mpirun the output is the same, and comes once", () => {
 test("under mpirun an error comes once, and names a rank that had it alone", () => {
   const on = (/** @type {string} */ trace) => ["-np", "1", PROGRAM, ...words(`sweep ${trace} --gc all --heap 3x`)];
   for (const [args, message] of /** @type {[string[], RegExp][]} */ ([
-    [["-np", "3", PROGRAM, "sweep", "--nonsense"], /^heapwright: TRACE is required/],
+    [["-np", "3", PROGRAM, "sweep", "--nonsense"], /^heapwright: there is no flag .--nonsense/],
     [[...on("made.hwt"), ":", ...on("absent.hwt")], /^heapwright: rank 1: absent\.hwt: /],
     [[...on("made.hwt"), ":", ...on("other.hwt")], /^heapwright: rank 1 has another trace/],
   ])) {

@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { file, heapwright, rows, settle, tipAt, withPage } from "./harness.js";
 
-const STORED = fileURLToPath(new URL("../bench/stored/version-1.jsonl", import.meta.url));
+const STORED = fileURLToPath(new URL("../stored/results.jsonl", import.meta.url));
 
 test("a study's page draws every curve, and shows names as text", () => {
   writeFileSync(file("named.jsonl"), readFileSync(STORED, "utf8").replaceAll('"runtime":"go"', '"runtime":"<b>go"').replace('"name":"go"', '"name":"<b>go"'));

@@ -177,7 +177,7 @@ test("run says where the program goes when the dashes are forgotten", () => {
 
 test("a failed report leaves the trace and an earlier report whole", () => {
   const trace = readFileSync(file("shop.hwt"));
-  assert.match(heapwright("report", "shop.hwt", "-o", "./shop.hwt").stderr, /overwrite/);
+  assert.match(heapwright("report", "shop.hwt", "-o", "./shop.hwt").stderr, /would replace the trace/);
   assert.match(heapwright("report", "empty.hwt", "-o", "shop.hwt").stderr, /a trace's name/);
   assert.deepEqual(readFileSync(file("shop.hwt")), trace);
 
