@@ -194,6 +194,7 @@ class Root {
   }
 
   void operator=(Ref value) { value_ = value; }
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it owns nothing.
   void operator=(const Root& other) { value_ = other.value_; }
   template <typename Place>
   void operator=(const Place& place) {
@@ -227,6 +228,7 @@ class Global {
   void operator=(Ref value) {
     detail::store(value_, detail::context.in_pool(value) ? detail::promoted(value) : value);
   }
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it owns nothing.
   void operator=(const Global& other) { *this = static_cast<Ref>(other); }
 
   operator Ref() const { return detail::load(value_); }

@@ -79,10 +79,10 @@ std::string SparseHeap::name_of(Slot slot) const {
 }
 
 std::vector<std::string> SparseHeap::path_to(ObjectId id) const {
-  constexpr std::size_t kMaxSteps = 24;
+  constexpr std::size_t kLongestPath = 24;
   std::vector<std::string> path;
   std::vector<ObjectId> seen;
-  while (id != ObjectId::kNull && seen.size() < kMaxSteps) {
+  while (id != ObjectId::kNull && seen.size() < kLongestPath) {
     const Slot parent = objects_.at(id).parent;
     seen.push_back(id);
     if (load(parent) != id || std::ranges::count(seen, parent.holder) > 0) break;
