@@ -69,7 +69,7 @@ class Rehearsal {
       for (std::uint32_t output = 0; output < symbol.outputs; ++output) {
         results_[output] = deaths_[place(symbol.results[output])];
       }
-      if (is_loop) std::copy_n(results_.begin(), symbol.outputs, &deaths_[inputs]);
+      if (is_loop) std::copy_n(results_.begin(), symbol.outputs, deaths_.data() + inputs);
       deaths_.resize(made);
     }
     for (std::uint32_t input = 0; newest_ != before && input < symbol.inputs; ++input) {
