@@ -15,6 +15,9 @@ const EDITS = [
   [/^mpirun --host \S+/gm, "mpirun -n 2"],
   // A study takes an hour.
   [/(bench \S+\.toml .*?)( --for \S+)?( +#.*)?$/gm, "$1 --for 5s"],
+  [/\(seq 100\)/g, "(seq 3)"],
+  // A server that is killed does not end with 0.
+  [/wait \$!$/gm, "$& || (($? == 143))"],
   // These show a check that fails.
   [/^(.*--barrier \S*(none|unsound).*--verify).*/gm, "$1 && exit 1 || (($? == 1))"],
 ];
@@ -22,7 +25,7 @@ const EDITS = [
 /** What the pages take the reader to have. The build tools are stand-ins that fork a JVM as the real ones do. */
 const SET_UP = String.raw`
   cp -r "$ROOT"/{workloads,examples} . && mkdir -p tests/commands && cp -r "$ROOT/tests/commands/programs" tests/commands
-  cp -r examples/waste src
+  cp -r examples/waste src && ln -s "$ROOT/build" build
   javac -J-Xmx256m -d classes src/*.java && jar -J-Xmx256m -cfe app.jar Leak -C classes .
   printf '#!/bin/sh\nexec java -Dsurefire -jar app.jar\n' >mvn
   printf '#!/bin/sh\nexec java "-Dworker=Gradle Test Executor 1" -jar app.jar\n' >gradlew
