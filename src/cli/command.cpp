@@ -5,7 +5,6 @@
 
 #include "heapwright/base/error.hpp"
 #include "heapwright/base/shell.hpp"
-#include "heapwright/base/text.hpp"
 
 namespace heapwright::cli {
 

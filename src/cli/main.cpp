@@ -55,6 +55,10 @@ std::pair<CLI::App*, std::string> parent_of(CLI::App& app, std::string_view name
   fail("{}\nSee 'heapwright {}--help' for the commands.", cause, prefix);
 }
 
+void flush_output() {
+  if (std::fflush(stdout) != 0) fail("standard output: cannot write: {}", last_system_error());
+}
+
 int dispatch(std::span<char*> words) {
   CLI::App app("Record what a Java program does to its heap once, and answer GC questions from the trace.",
                "heapwright");
@@ -95,7 +99,7 @@ int dispatch(std::span<char*> words) {
     if (!parser->parsed()) continue;
     if (dashes != words.end()) command.take_rest({dashes + 1, words.end()});
     const int status = action();
-    if (std::fflush(stdout) != 0) fail("standard output: cannot write: {}", last_system_error());
+    flush_output();
     if (status == kDone && cluster().leads()) std::fputs(command.next_step().c_str(), stderr);
     return status;
   }
@@ -120,7 +124,7 @@ int main(int argc, char** argv) {
     // Before parsing, so that even a mistake in the flags is reported once.
     if (argc > 1 && cli::spreads_over_ranks(argv[1]) && !cluster.join()) return cli::kDone;
     status = cli::dispatch({argv, static_cast<std::size_t>(argc)});
-    if (std::fflush(stdout) != 0) fail("standard output: cannot write: {}", last_system_error());
+    cli::flush_output();
   } catch (const std::bad_alloc&) {
     error = "this machine has too little memory for the job";
   } catch (const std::exception& caught) {
