@@ -15,6 +15,11 @@ std::string to_utf8(std::string_view bytes) {
   return text;
 }
 
+std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view kMark = "\xef\xbb\xbf";
+  return text.starts_with(kMark) ? text.substr(kMark.size()) : text;
+}
+
 std::string printable(std::string_view text) {
   std::string out;
   for (const char letter : text) {

@@ -21,8 +21,9 @@ bool is_baseline(const fs::path& path) {
   if (std::error_code ignored; path.extension() == ".json" || fs::is_other(path, ignored)) return true;
   std::string start(kKiB, '\0');
   start.resize(File::open(path).read(start));
-  const std::size_t first = start.find_first_not_of("\xEF\xBB\xBF \t\r\n");
-  return first != std::string::npos && start[first] == '{';
+  const std::string_view text = without_byte_order_mark(start);
+  const std::size_t first = text.find_first_not_of(" \t\r\n");
+  return first != std::string_view::npos && text[first] == '{';
 }
 
 std::string read_to_end(const fs::path& path) {

@@ -99,10 +99,8 @@ std::vector<fs::path> SourceTree::files() const {
 }
 
 std::vector<std::string> read_lines(const fs::path& file) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   const std::string text = to_utf8(read_file(file));
-  std::string_view rest = text;
-  if (rest.starts_with(kByteOrderMark)) rest.remove_prefix(kByteOrderMark.size());
+  std::string_view rest = without_byte_order_mark(text);
   std::vector<std::string> lines;
   while (!rest.empty()) {
     const std::size_t end = std::min(rest.find_first_of("\r\n"), rest.size());

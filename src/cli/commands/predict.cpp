@@ -1,4 +1,3 @@
-#include <boost/algorithm/string/erase.hpp>
 #include <boost/algorithm/string/join.hpp>
 #include <iterator>
 #include <memory>
@@ -31,10 +30,11 @@ struct PredictOptions {
 std::vector<hotspot::Config> read_alternatives(const PredictOptions& options,
                                                const hotspot::Platform& platform) {
   std::vector<hotspot::Config> configs;
-  std::istringstream lines(boost::erase_first_copy(read_file(options.alternatives), "\xEF\xBB\xBF"));
+  std::istringstream lines(read_file(options.alternatives));
   std::string line;
   for (std::size_t number = 1; std::getline(lines, line); ++number) {
-    std::istringstream words(line.substr(0, line.find('#')));
+    const std::string_view text = without_byte_order_mark(line);
+    std::istringstream words(std::string(text.substr(0, text.find('#'))));
     std::vector<std::string> flags = options.jvm_flags;
     flags.insert(flags.end(), std::istream_iterator<std::string>(words), {});
     if (flags.size() == options.jvm_flags.size()) continue;

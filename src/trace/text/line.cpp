@@ -185,7 +185,7 @@ void skip_byte_order_mark(std::string_view& text) {
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
     throw BadLine{"the file is in UTF-16: save it as UTF-8"};
   }
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  text = without_byte_order_mark(text);
 }
 
 }  // namespace heapwright::trace::text
