@@ -7,6 +7,7 @@
 #include "heapwright/base/error.hpp"
 #include "heapwright/base/text.hpp"
 #include "heapwright/bench/harnesses.hpp"
+#include "heapwright/emit/language.hpp"
 #include "heapwright/emit/process.hpp"
 
 namespace heapwright::bench {
@@ -56,7 +57,7 @@ Configuration configuration_of(const Study& study, const std::string& name) {
   runtime.emulated_limit = harness->enforcer != Enforcer::kRuntime;
   if (runtime.language != "java" && !runtime.jdk.empty())
     fail("{}: only a Java runtime has a jdk", printable(name));
-  if ((runtime.language == "go" || runtime.language == "csharp") && !runtime.flags.empty()) {
+  if (!runtime.flags.empty() && !emit::find_language(runtime.language).takes_flags) {
     fail("{}: {} takes no flags, only env", printable(name), runtime.base);
   }
   if (runtime.language == "java" && runtime.jdk.empty()) runtime.jdk = study.jdk;

@@ -36,7 +36,7 @@ struct Emitted {
   std::string instructions;                ///< Shell commands that build and run it, in its folder.
 };
 
-/// "java", "go", "csharp", "js" and "python".
+/// Such as "java" and "csharp".
 std::vector<std::string_view> language_names();
 
 /// It is an `Error` if no language has that name.

@@ -81,6 +81,8 @@ class Language {
   ToolchainHints hints;
   /// Whether the runtime's heap holds things of its own in no fixed amount, such as compiled code.
   bool has_noisy_heap = false;
+  /// False if the runtime is set up by variables alone.
+  bool takes_flags = true;
 
   /// Of a variable. A language with no types needs none.
   [[nodiscard]] virtual std::string type(const Plan& /*plan*/, mop::Type /*type*/) const { return {}; }

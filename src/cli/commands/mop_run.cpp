@@ -8,6 +8,7 @@
 #include "commands.hpp"
 #include "heapwright/base/error.hpp"
 #include "heapwright/base/text.hpp"
+#include "heapwright/emit/language.hpp"
 #include "input.hpp"
 
 namespace heapwright::cli {
@@ -48,7 +49,7 @@ void look_for_fault(const mop::Program& program, std::uint64_t seed, double seco
 
 emit::Runtime chosen_runtime(const MopRunOptions& options) {
   emit::Runtime runtime = emit::find_runtime(options.runtime);
-  if (!options.flags.empty() && (runtime.language == "go" || runtime.language == "csharp")) {
+  if (!options.flags.empty() && !emit::find_language(runtime.language).takes_flags) {
     fail("{} takes no flags. Give its settings with --env NAME=VALUE", runtime.name);
   }
   for (const std::string& variable : options.variables) {

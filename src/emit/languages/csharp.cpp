@@ -49,6 +49,7 @@ class CSharp final : public Language {
  public:
   CSharp() {
     name = "csharp";
+    takes_flags = false;
     syntax = {
         .reserved =
             "abstract as base bool break byte case catch char checked class const continue decimal default "

@@ -33,6 +33,7 @@ class Go final : public Language {
  public:
   Go() {
     name = "go";
+    takes_flags = false;
     syntax = {
         .reserved =
             "break case chan const continue default defer else fallthrough for func go goto if import "
