@@ -190,6 +190,13 @@ int print_study(const DistOptions& flags) {
   return failures.empty() ? kDone : kCheckFailed;
 }
 
+std::string barrier_help() {
+  std::string presets;
+  for (const dist::BarrierPreset& preset : dist::kBarrierPresets) presets += fmt::format("{}, ", preset.name);
+  return presets +
+         "such as write:grey+white/scan/card, or a group: paper (the default), minimal, all or unsound";
+}
+
 void declare_cluster(Command& command, DistOptions& flags) {
   using Text = const std::string&;
   dist::Options& options = flags.plan.options;
@@ -198,8 +205,7 @@ void declare_cluster(Command& command, DistOptions& flags) {
       "How many nodes (default: 8, or under mpirun one for each rank)");
   command.parsed(
       "--barrier", "A,B", [&](Text text) { flags.plan.barriers = dist::parse_barriers(text); },
-      "c1, c2, c3, c4 or none; such as write:grey+white/scan/card; or a group: paper (the default), minimal, "
-      "all or unsound");
+      barrier_help());
   command.flag("--force", flags.force,
                "Run barriers that are unsound, and read barriers on a trace without uses");
   command.parsed(
