@@ -17,6 +17,8 @@ struct StudyTable {
   std::size_t text_columns = 1;  ///< The first ones. The others hold figures.
 };
 
+/// A runtime's version, flags and variables.
+std::string configuration_text(const bench::Configuration& runtime);
 /// "webserver, size 100, 2 threads".
 std::string subject_of(const bench::Result& result);
 /// "ok", "out-of-memory in 2 of 5 runs" or "not run".
