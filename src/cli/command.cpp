@@ -1,12 +1,32 @@
 #include "command.hpp"
 
 #include <CLI/CLI.hpp>
-#include <algorithm>
+#include <filesystem>
+#include <sstream>
+#include <utility>
 
 #include "heapwright/base/error.hpp"
 #include "heapwright/base/shell.hpp"
 
 namespace heapwright::cli {
+namespace {
+
+/// Standard input, a pipe or a device cannot be read again.
+bool can_be_passed_on(const std::string& value) {
+  std::error_code ignored;
+  return !value.empty() && value != "-" && !std::filesystem::is_other(value, ignored);
+}
+
+/// Each use that the user made of `flag`, after a blank.
+std::string repeated_flag(const CLI::App& app, const std::string& flag) {
+  const CLI::Option* option = app.get_option_no_throw(flag);
+  if (option == nullptr) return {};
+  std::string words;
+  for (const std::string& value : option->results()) words += fmt::format(" {} {}", flag, shell_word(value));
+  return words;
+}
+
+}  // namespace
 
 void Command::describe(const std::string& summary, const std::string& example) {
   app_.description(summary);
@@ -23,26 +43,24 @@ std::string Command::next_step() const {
     const CLI::Option* option = app_.get_option_no_throw(format);
     if (option != nullptr && option->count() > 0 && option->get_expected_min() == 0) return {};
   }
-  std::string line = next_;
-  for (std::size_t open = line.find('{'); open != std::string::npos; open = line.find('{', open)) {
-    const std::size_t length = line.find('}', open) + 1 - open;
-    const CLI::Option* option = app_.get_option(line.substr(open + 1, length - 2));
-    const std::string value = option->count() > 0 ? option->results().front() : option->get_default_str();
-    if (value.empty()) return {};
-    const std::string word = shell_word(value);
-    line.replace(open, length, word);
-    open += word.size();
+  if (next_.empty()) return {};
+  std::string line = "heapwright";
+  std::string params;  // They go with the program that they are of, and before any `--`.
+  std::istringstream words(next_);
+  for (std::string word; words >> word;) {
+    if (word == "--") line += std::exchange(params, {});
+    if (word.starts_with('{')) {
+      const std::size_t close = word.find('}');
+      const std::string name = word.substr(1, close - 1);
+      const CLI::Option* option = app_.get_option(name);
+      const std::string value = option->count() > 0 ? option->results().front() : option->get_default_str();
+      if (!can_be_passed_on(value)) return {};
+      word.replace(0, close + 1, shell_word(value));
+      if (name == "TRACE" || name == "PROGRAM") params = repeated_flag(app_, "--set");
+    }
+    line += ' ' + word;
   }
-  const CLI::Option* params = app_.get_option_no_throw("--set");
-  const bool same_input =
-      next_.find("{TRACE}") != std::string::npos || next_.find("{PROGRAM}") != std::string::npos;
-  if (params != nullptr && same_input) {
-    std::string words;
-    for (const std::string& param : params->results()) words += " --set " + shell_word(param);
-    const std::size_t tail = next_.size() - std::min(next_.find(" -- "), next_.size());
-    line.insert(line.size() - tail, words);
-  }
-  return line.empty() ? line : fmt::format("Next, {}: heapwright {}\n", next_purpose_, line);
+  return fmt::format("Next, {}: {}{}\n", next_purpose_, line, params);
 }
 
 void Command::flag(const std::string& names, bool& value, const std::string& help) {

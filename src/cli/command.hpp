@@ -22,7 +22,8 @@ class Command {
   explicit Command(CLI::App& app) : app_(app) {}
 
   void describe(const std::string& summary, const std::string& example);
-  /// The natural next command, without "heapwright". `{TRACE}` or `{--output}` in it is what the user gave.
+  /// The natural next command, without "heapwright". `{TRACE}` or `{--output}` at the start of a word is what
+  /// the user gave. `{TRACE}` and `{PROGRAM}` bring their `--set` along.
   void leads_to(std::string next, std::string purpose);
 
   void flag(const std::string& names, bool& value, const std::string& help);
@@ -47,7 +48,7 @@ class Command {
   /// For `main`, which keeps these words from the parser so that it cannot reinterpret them.
   void take_rest(std::vector<std::string> words);
   [[nodiscard]] bool has_rest() const { return rest_ != nullptr; }
-  /// The line to end on. Empty if the output is for a program, or the next command lacks its input.
+  /// The line to end on. Empty if the output is for a program, or the next command could not read its input.
   [[nodiscard]] std::string next_step() const;
 
  private:

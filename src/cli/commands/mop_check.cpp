@@ -47,10 +47,7 @@ Action mop_check(Command& command) {
                "Also interpret it, to find null dereferences and deadlocks and to count its objects");
   options->mop.add_to(command);
   command.flag("--json", options->json, "Print one JSON document");
-  return [options, &command] {
-    if (options->files.front() == "-") command.leads_to("", "");  // It cannot be read again.
-    return check_programs(*options);
-  };
+  return [options] { return check_programs(*options); };
 }
 
 }  // namespace heapwright::cli
