@@ -228,7 +228,9 @@ test("check and fmt take several files or standard input, and go on after a bad 
   assert.match(checked.stderr, /bad\.mop:1:13[^]*absent\.mop: cannot open/);
   assert.match(refusal("mop", "fmt", "--check", ...names), /bad\.mop:1:13[^]*untidy\.mop: not in[^]*absent\.mop/);
   assert.match(refusal("mop", "check", example, example, "--json"), /one program/);
-  assert.equal(shell('cat untidy.mop | "$0" mop fmt -').stdout, "void main() {}\n");
+  const piped = shell('cat untidy.mop | "$0" mop fmt -');
+  assert.deepEqual([piped.stdout, piped.stderr], ["void main() {}\n", ""]);
+  assert.match(run("mop", "fmt", "untidy.mop").stderr, /^Next.*mop check untidy\.mop/);
   assert.match(shell('"$0" mop check - < bad.mop').stderr, /stdin:1:13/);
   assert.equal(shell('"$0" mop random | "$0" mop check - --run').stderr, "");
   assert.match(refusal("mop", "fmt", "--write", "-"), /standard input/);

@@ -19,7 +19,8 @@ test("it opens with the peak, the allocation and the heap needed, as the termina
     assert.match(points[2], /9\.02 MB in 12,289 objects; 89% of the bytes die within the next 256 KB/);
     assert.match(points[3], /shop\.Shop\.format \(Shop\.java:30\), with 89%/);
     assert.match(points[4], /under mark-sweep, 1\.02 MB under mark-compact and 2\.03 MB under semispace/);
-    assert.equal(stderr, `- ${[verdict, ...points].join("\n- ")}\nReport: report.html\n`);
+    assert.equal(stderr.split("Next, ")[0], `- ${[verdict, ...points].join("\n- ")}\nReport: report.html\n`);
+    assert.match(stderr, /^Next, .*: heapwright heap shop\.hwt\n$/m);
     assert.equal(await page.locator(".caveats").count(), 0);
   }));
 
@@ -162,7 +163,8 @@ test("an empty trace has a page without charts", () =>
 test("run leaves a trace, and the report of that trace", () => {
   const { status, stderr } = heapwright("run", "-o", "new/out", "--", "java", "-Xmx64m", "-version");
   assert.equal(status, 0, stderr);
-  assert.match(stderr, /- The live size peaks at .*Report: new\/out\/report\.html\n$/s);
+  assert.match(stderr, /- The live size peaks at .*Report: new\/out\/report\.html\n/s);
+  assert.match(stderr, /\nNext, .*: heapwright advise new\/out\/trace\.hwt --check\n$/);
   return withReport(["new/out/trace.hwt"], {}, async (page) => {
     assert.ok(readFileSync(file("report.html")).equals(readFileSync(file("new/out/report.html"))));
     assert.match(await page.innerText("#classes"), /java\.lang\.String/);

@@ -51,6 +51,7 @@ Action mop_fmt(Command& command) {
   auto options = std::make_shared<MopFormatOptions>();
   command.describe("Print a MOP program in the standard format",
                    "heapwright mop fmt --write workloads/*.mop");
+  command.leads_to("mop check {PROGRAM} --run", "to find its mistakes");
   command.list("PROGRAM", "FILE", options->files, "The MOP programs, or - for standard input");
   command.flag("-w,--write", options->write, "Replace each file instead");
   command.flag("--check", options->check, "Change nothing, and exit with 1 if any file would change");

@@ -20,6 +20,7 @@ struct ReportOptions {
 Action report_trace(Command& command) {
   auto options = std::make_shared<ReportOptions>();
   command.describe("Write a trace's report, as one HTML file", "heapwright report app.hwt -o app.html");
+  command.leads_to("heap {TRACE}", "to see what holds the memory at the peak");
   options->trace.add_to(command);
   command.required("-o,--output", "FILE", options->output, "Where the report goes");
   options->plan.add_options(command);

@@ -13,6 +13,7 @@ Action run(Command& command) {
   auto recorder = std::make_shared<Recorder>();
   auto plan = std::make_shared<ReplayPlan>();
   command.describe("Record a Java program, and write its report", "heapwright run -- java -jar app.jar");
+  command.leads_to("advise {--output}/trace.hwt --check", "to run the program under the advised flags");
   command.optional("-o,--output", "DIR", *output, "The folder for trace.hwt and report.html");
   recorder->add_options(command);
   plan->add_options(command);
