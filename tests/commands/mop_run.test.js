@@ -264,6 +264,8 @@ test("mistakes get a message that says what to do", () => {
   refused(/small.mop.*cannot make the folder/, "emit", SMALL, "--lang", "js", "-o", SMALL);
   refused(/no runtime called 'java'.*java-serial/, "run", SMALL, "--runtime", "java");
   refused(/--env/, "run", SMALL, "--runtime", "go", "--", "-Xmx1g");
+  refused(/--env: '=1' is not NAME=VALUE/, "run", SMALL, "--runtime", "node", "--env", "=1");
+  refused(/--timeout: it must be at least 1ms/, "run", SMALL, "--runtime", "node", "--timeout", "0");
   refused(/this is not a JDK/, "run", SMALL, "--runtime", "java-g1", "--toolchain", folder);
   refused(/node timed out/, "run", SMALL, "--runtime", "node", "--set", "count=6", "--timeout", "200ms");
   refused(/node ended with status 9:\n.*bad option/, "run", SMALL, "--runtime", "node", "--", "--no-such-flag");

@@ -53,7 +53,9 @@ emit::Runtime chosen_runtime(const MopRunOptions& options) {
     fail("{} takes no flags. Give its settings with --env NAME=VALUE", runtime.name);
   }
   for (const std::string& variable : options.variables) {
-    if (variable.find('=') == std::string::npos) fail("--env: '{}' is not NAME=VALUE", printable(variable));
+    const std::size_t equals = variable.find('=');
+    if (equals == 0 || equals == std::string::npos)
+      fail("--env: '{}' is not NAME=VALUE", printable(variable));
   }
   runtime.flags.insert(runtime.flags.end(), options.flags.begin(), options.flags.end());
   runtime.variables.insert(runtime.variables.end(), options.variables.begin(), options.variables.end());
@@ -121,7 +123,11 @@ Action mop_run(Command& command) {
   command.list("--env", "NAME=VALUE", options->variables, "A variable for the runtime, such as GOGC=50");
   command.parsed(
       "--timeout", "TIME",
-      [options](const std::string& text) { options->supervision.deadline = parse_duration(text); },
+      [options](const std::string& text) {
+        const std::chrono::milliseconds deadline = parse_duration(text);
+        if (deadline.count() == 0) fail("it must be at least 1ms. Leave it out for no limit");
+        options->supervision.deadline = deadline;
+      },
       "Stop a run that takes longer, such as 30s");
   command.flag("--json", options->json, "Print one JSON document");
   command.rest("FLAGS", options->flags, "Flags for java, node, python3 or a native runtime");
