@@ -112,7 +112,7 @@ class Summarizer {
  public:
   explicit Summarizer(trace::Source& source) : source_(source) {}
 
-  Summary run(const Progress& progress) {
+  Summary run(const Progress& progress, bool lists_threads) {
     trace::for_each_event(source_, progress, [this](const Event& event) {
       if (event.op == Op::kAllocate) {
         allocate(event);
@@ -131,7 +131,8 @@ class Summarizer {
       summary_.lifetimes.pop_back();
     }
     merge_sites();
-    merge_threads();
+    count_threads();
+    if (lists_threads) merge_threads();
     return std::move(summary_);
   }
 
@@ -205,15 +206,19 @@ class Summarizer {
     summary_.lines = lines_of(summary_.sites);
   }
 
-  void merge_threads() {
+  void count_threads() {
     const auto& known = source_.catalog().threads;
-    threads_.resize(known.size());
     summary_.thread_count = known.size() - 1;
-    std::map<std::string_view, ThreadUsage> threads;
     for (std::uint32_t id = 0; id < known.size(); ++id) {
-      const trace::Thread& thread = known[ThreadId{id}];
-      if (thread.is_virtual) ++summary_.virtual_thread_count;
+      if (known[ThreadId{id}].is_virtual) ++summary_.virtual_thread_count;
+    }
+  }
+
+  void merge_threads() {
+    std::map<std::string_view, ThreadUsage> threads;
+    for (std::uint32_t id = 0; id < threads_.size(); ++id) {
       if (threads_[id].objects == 0) continue;
+      const trace::Thread& thread = source_.catalog().threads[ThreadId{id}];
       std::string_view name = thread.name;
       if (name.empty()) name = id == 0 ? "(no thread)" : thread.is_virtual ? "(virtual)" : "(unnamed)";
       ThreadUsage& merged = threads[name];
@@ -239,7 +244,12 @@ class Summarizer {
 
 Summary summarize(const trace::Opener& open, const Progress& progress) {
   const auto source = open_with_deaths(open, trace::kMarks);
-  return Summarizer(*source).run(progress);
+  return Summarizer(*source).run(progress, /*lists_threads=*/true);
+}
+
+Summary summarize_without_threads(const trace::Opener& open, const Progress& progress) {
+  const auto source = open_with_deaths(open, trace::kMarks);
+  return Summarizer(*source).run(progress, /*lists_threads=*/false);
 }
 
 Bytes peak_live_bytes(const trace::Opener& open, const Progress& progress) {

@@ -94,6 +94,12 @@ TEST(Summary, MergesWhatReadsTheSame) {
   ASSERT_EQ(summary.threads.size(), 2);
   EXPECT_EQ(summary.threads[0].threads, 2);
   EXPECT_EQ(summary.threads[0].allocated, (Volume{2, 48}));
+
+  const Summary brief = summarize_without_threads(lives.opener());
+  EXPECT_EQ(brief.total, summary.total);
+  EXPECT_EQ(brief.thread_count, 3);
+  EXPECT_EQ(brief.virtual_thread_count, 2);
+  EXPECT_TRUE(brief.threads.empty());
 }
 
 TEST(Summary, ChargesALineWithWhatLibrariesAllocateForIt) {

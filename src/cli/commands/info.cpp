@@ -20,7 +20,7 @@ struct InfoOptions {
 
 int print_info(const InfoOptions& options) {
   const trace::Opener open = open_trace(options.trace);
-  const heap::Summary summary = heap::summarize(open, ProgressBar("Reading").callback());
+  const heap::Summary summary = heap::summarize_without_threads(open, ProgressBar("Reading").callback());
   const std::size_t shown = options.all ? summary.classes.size() : kClassesShown;
   fmt::print("{}", options.json ? report::info_json(summary) : report::info_text(summary, shown));
   return kDone;
