@@ -38,6 +38,25 @@ std::vector<std::string> texts_of(const toml::node& node) {
   return texts;
 }
 
+/// As a flag takes it. Integers on one line keep their spacing, which gives [1,500, 2,500] away.
+std::string list_text_of(const toml::node& node) {
+  if (!node.is_array()) return text_of(node);
+  const toml::array& items = *node.as_array();
+  const bool keeps_spacing =
+      node.source().begin.line == node.source().end.line && items.is_homogeneous(toml::node_type::integer);
+  std::string list;
+  const toml::node* previous = nullptr;
+  for (const toml::node& item : items) {
+    if (previous != nullptr) {
+      const bool is_tight = item.source().begin.column == previous->source().end.column + 1;
+      list += keeps_spacing && is_tight ? "," : ", ";
+    }
+    list += text_of(item);
+    previous = &item;
+  }
+  return list;
+}
+
 double number_of(const toml::node& node) {
   const std::optional<double> number = node.is_number() ? node.value<double>() : std::nullopt;
   if (!number || !std::isfinite(*number)) fail("a number belongs here");
@@ -129,7 +148,7 @@ class StudyReader {
     }
     if (setting->of_study != nullptr)
       return setting->of_study(study_, key == "jdk" ? jdk_of(value) : text_of(value));
-    for (Grid& grid : grids) setting->of_grid(grid, fmt::format("{}", fmt::join(texts_of(value), ",")));
+    for (Grid& grid : grids) setting->of_grid(grid, list_text_of(value));
   }
 
   void read_grids(const toml::node& node) {

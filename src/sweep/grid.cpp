@@ -123,6 +123,28 @@ std::vector<Size> parse_range(std::string_view text, std::size_t dots) {
                     counted ? parse_count(text.substr(colon + 1), 2, Grid::kMaxCombinations) : kUsualCount);
 }
 
+/// "1,000" is no list, and "1,500, 2,500" has two kinds of comma. "1,500" alone and "100,200, 300" are lists.
+void refuse_thousands_commas(std::string_view list) {
+  constexpr std::string_view kDigits = "0123456789";
+  const bool has_spaced_comma = list.find(", ") != std::string_view::npos;
+  for (std::size_t comma = list.find(','); comma != std::string_view::npos;
+       comma = list.find(',', comma + 1)) {
+    const std::string_view before = list.substr(0, comma);
+    const std::string_view high = before.substr(before.find_last_of(", ") + 1);
+    const std::string_view after = list.substr(comma + 1);
+    const std::string_view low = after.substr(0, after.find_first_of(", "));
+    if (high.empty() || high.size() > 3 || high.find_first_not_of(kDigits) != std::string_view::npos)
+      continue;
+    if (low.size() != 3 || low.find_first_not_of(kDigits) != std::string_view::npos) continue;
+    if (low.front() == '0' || (has_spaced_comma && high.size() < 3)) {
+      fail(
+          "'{0},{1}' is ambiguous, since a comma parts the list: write {0}{1} for one number, or '{0}, {1}' "
+          "for two",
+          high, low);
+    }
+  }
+}
+
 }  // namespace
 
 void Grid::check_size() const {
@@ -135,6 +157,7 @@ void Grid::check_size() const {
 }
 
 std::vector<std::string> split_list(std::string_view list) {
+  refuse_thousands_commas(list);
   std::vector<std::string> items;
   for (std::size_t start = 0; start <= list.size();) {
     const std::string item(list.substr(start, list.find(',', start) - start));

@@ -34,7 +34,8 @@ struct Grid {
   void check_size() const;
 };
 
-/// The items of a list with commas, without the blanks around them. Refuses an empty one.
+/// The items of a list with commas, without the blanks around them. Refuses an empty one, and what looks like
+/// a comma that marks thousands.
 std::vector<std::string> split_list(std::string_view list);
 /// The same for sizes, where it also refuses what looks like a decimal comma.
 std::vector<std::string> split_sizes(std::string_view list);

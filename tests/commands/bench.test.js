@@ -275,6 +275,8 @@ test("a mistake is named, with its place, before anything runs", () => {
     ["runs = 2\nheap = 3", /bad\.toml:2: heap: the keys here are title, runtimes, heaps/],
     ["\uFEFF# Windows\r\nruns = 0\r\n", /bad\.toml:2: runs: /],
     ['sizes = "1,5x"', /bad\.toml:1: sizes: .*decimals with a point/],
+    ["sizes = [1,500, 2,500]", /bad\.toml:1: sizes: '1,500' is ambiguous.*write 1500/],
+    ['sizes = ["1,500", "2,500"]', /bad\.toml:1: sizes: '1,500' is ambiguous/],
     ["runs = ", /bad\.toml:1:\d+: not TOML/],
     ["[runtime.mine]\nflags = []", /bad\.toml:1: mine: it needs a base/],
     ['runtimes = "mine"\n[runtime.mine]\nbase = "java-g1"\nflags = ["-XX:+Nonsense"]', /mine: .*Nonsense/],
@@ -291,4 +293,13 @@ test("a mistake is named, with its place, before anything runs", () => {
   }
   assert.match(run(...words("bench churn.mop --runtime node --set kpet=1")).stderr, /kpet=1: no workload has that param/);
   assert.match(run(...words("bench churn.mop --heap 1,5x")).stderr, /--heap: '1,5x' is ambiguous/);
+  assert.match(run(...words("bench churn.mop --size 1,050")).stderr, /--size: '1,050' is ambiguous/);
+});
+
+test("a list of numbers may be spaced in any way that leaves no doubt", () => {
+  for (const list of ["[1,2,3]", "[10,100,1000]", "[10, 100, 1000]", "[100,200, 300]", "[10,100,\n 1000]", '["10","100", "1000"]']) {
+    writeFileSync(file("sizes.toml"), `sizes = ${list}`);
+    const { status, stderr } = run(...words("bench churn.mop sizes.toml --runtime node --dry-run"));
+    assert.equal(status, 0, `${list}: ${stderr}`);
+  }
 });
