@@ -64,34 +64,34 @@ constexpr std::array kSettings{
               grid.runtimes = text == "all" ? std::vector<std::string>() : sweep::split_list(text);
             }},
     Setting{"heaps", "--heap", "SIZE,...",
-            "Such as 64m, 2.5x of the measured minimum, or 1x..6x:8 for a range (default 1x,2x,3x)", nullptr,
+            "Such as 64m, 2.5x of the measured minimum, or 1x..6x:8 for a range (default: 1x,2x,3x)", nullptr,
             [](Grid& grid, Text text) { grid.heaps = sweep::parse_heaps(text); }},
     Setting{"sizes", "--size", "N,...", "Values of the param 'size', or multiples of it such as 1x,1.5x",
             nullptr, [](Grid& grid, Text text) { grid.sizes = parse_levels(text); }},
     Setting{"threads", "--threads", "N,...", "Values of the param 'threads', or multiples of it", nullptr,
             [](Grid& grid, Text text) { grid.threads = parse_levels(text); }},
     Setting{"compressed_references", "--compressed-references", "on,off",
-            "Where a runtime has the choice (default on)", nullptr,
+            "Where a runtime has the choice (default: on)", nullptr,
             [](Grid& grid, Text text) { grid.compressed_references = parse_each(text, parse_switch); }},
     Setting{"escape_analysis", "--escape-analysis", "on,off",
-            "Whether compilers may remove allocations (default off)", nullptr,
+            "Whether compilers may remove allocations (default: off)", nullptr,
             [](Grid& grid, Text text) { grid.escape_analysis = parse_each(text, parse_switch); }},
     Setting{"workloads", "--workload", "NAME,...", "Only these workloads of a study file", nullptr,
             [](Grid& grid, Text text) { grid.workloads = sweep::split_list(text); }},
-    Setting{"runs", "--runs", "N", "Fresh processes for each cell (default 10)",
+    Setting{"runs", "--runs", "N", "Fresh processes for each cell (default: 10)",
             [](Study& study, Text text) {
               study.method.runs = static_cast<unsigned>(parse_count(text, 1, kMostRuns));
             }},
-    Setting{"warmup", "--warmup", "N", "Iterations before the timed one (default 1)",
+    Setting{"warmup", "--warmup", "N", "Iterations before the timed one (default: 1)",
             [](Study& study, Text text) {
               study.method.warmup = static_cast<unsigned>(parse_count(text, 0, kMostRuns));
             }},
-    Setting{"timeout", "--timeout", "TIME", "When a process is killed (default 2m)",
+    Setting{"timeout", "--timeout", "TIME", "When a process is killed (default: 2m)",
             [](Study& study, Text text) {
               study.method.timeout_s = std::chrono::duration<double>(parse_duration(text)).count();
               if (study.method.timeout_s <= 0) fail("it must be above 0");
             }},
-    Setting{"latency", "--latency", "on|off", "Whether events are timed, in one more iteration (default on)",
+    Setting{"latency", "--latency", "on|off", "Whether events are timed, in one more iteration (default: on)",
             [](Study& study, Text text) { study.method.latency = parse_switch(text); }},
     Setting{"min_heap", "--min-heap", "common|own",
             "Whether 1x is the least that suits every runtime (the default), or each one's own",
@@ -101,11 +101,11 @@ constexpr std::array kSettings{
             [](Study& study, Text text) {
               study.method.min_heap_at_each = parse_choice(text, "largest", "each");
             }},
-    Setting{"precision", "--precision", "PERCENT", "Of the minimum heap (default 5%)",
+    Setting{"precision", "--precision", "PERCENT", "Of the minimum heap (default: 5%)",
             [](Study& study, Text text) { study.method.precision = parse_positive(text, "%", 50) / 100; }},
-    Setting{"roomy_heap", "--roomy-heap", "SIZE", "Where the search for the minimum starts (default 1g)",
+    Setting{"roomy_heap", "--roomy-heap", "SIZE", "Where the search for the minimum starts (default: 1g)",
             [](Study& study, Text text) { study.method.roomy_heap = parse_bytes(text); }},
-    Setting{"scale", "--scale", "FACTOR", "Multiplies every workload's size, as in 0.01 for a rehearsal",
+    Setting{"scale", "--scale", "FACTOR", "Multiply every workload's size, as in 0.01 for a rehearsal",
             [](Study& study, Text text) { study.scale = parse_positive(text, "x", 1e6); }},
     Setting{"jdk", "--jdk", "HOME|RELEASE", "The JDK of the Java runtimes that name none",
             [](Study& study, Text text) { study.jdk = text; }},

@@ -28,7 +28,7 @@ hotspot::PlainRun read_plain_run(const std::vector<std::string>& logs) {
 void ForecastFlags::add_costs(Command& command) {
   command.parsed(
       "--costs", "FILE", [this](const std::string& path) { costs_ = report::read_costs(path); },
-      "What HotSpot's pauses cost on your machine, from `calibrate`");
+      "What HotSpot's pauses cost on your machine, from 'calibrate'");
 }
 
 void ForecastFlags::add_all(Command& command) {

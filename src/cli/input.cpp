@@ -36,7 +36,7 @@ trace::Opener open_pipe(const fs::path& path) {
 }  // namespace
 
 void MopFlags::add_settings_to(Command& command) {
-  command.list("--set", "NAME=VALUE", settings, "Sets a param of a MOP program; may be repeated");
+  command.list("--set", "NAME=VALUE", settings, "Set a param of a MOP program; may be repeated");
 }
 
 void MopFlags::add_to(Command& command, const std::string& seed_help) {

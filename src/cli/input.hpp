@@ -14,7 +14,7 @@ struct MopFlags {
   void add_settings_to(Command& command);
   /// That, and --seed. A command that uses the seed for more than the schedule says so in `seed_help`.
   void add_to(Command& command,
-              const std::string& seed_help = "Chooses how the threads of a MOP program interleave");
+              const std::string& seed_help = "Choose how the threads of a MOP program interleave");
   /// With its params set.
   [[nodiscard]] mop::Program load(const std::filesystem::path& path) const;
 

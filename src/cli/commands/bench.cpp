@@ -198,7 +198,7 @@ Action bench_runtimes(Command& command) {
                "Programs (.mop) and study files (.toml); or a folder of results, to show");
   command.optional(
       "-o,--output", "DIR", options->folder,
-      "For the results and the report (default bench-results). A study that began there resumes");
+      "For the results and the report (default: bench-results). A study that began there resumes");
   for (const bench::Setting& setting : bench::settings()) {
     const auto take = [&settings = options->settings, &setting](const std::string& text) {
       // Tried at once, so that a mistake is reported under the flag's name.
@@ -209,13 +209,14 @@ Action bench_runtimes(Command& command) {
     command.parsed(std::string(setting.flag), std::string(setting.placeholder), take,
                    std::string(setting.help));
   }
-  command.list("--set", "NAME=VALUE", options->set, "Sets a param in each workload that has it");
+  command.list("--set", "NAME=VALUE", options->set,
+               "Set a param in each workload that has it; may be repeated");
   command.parsed(
       "--for", "TIME",
       [&slice_s = options->execution.slice_s](const std::string& text) {
         slice_s = std::chrono::duration<double>(parse_duration(text)).count();
       },
-      "Starts no run after this long. The same command then resumes");
+      "Start no run after this long. The same command then resumes");
   command.flag("--fresh", options->execution.fresh, "Start again, setting the folder's results aside");
   command.flag("--skip-missing", options->skip_missing, "Leave out the runtimes that are not installed");
   command.flag("--share-hosts", options->execution.share_hosts,

@@ -246,7 +246,7 @@ Action distribute(Command& command) {
                    "for more barriers, the traffic between nodes, and scaling");
   command.required("TRACE", "FILE", flags->trace.path, "The trace: .hwt, .trace, or a .mop program");
   flags->trace.mop.add_to(command,
-                          "Chooses the placement, the delays, and how a MOP program's threads interleave");
+                          "Choose the placement, the delays, and how a MOP program's threads interleave");
   declare_cluster(command, *flags);
   command.parsed(
       "--max-objects", "N", [flags](Text text) { flags->max_objects = parse_count(text, 1); },

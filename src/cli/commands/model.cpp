@@ -146,7 +146,7 @@ Action evaluate_model(Command& command) {
   command.parsed(
       "--lambda", "L", [&](Text text) { to.lambda = parse_between(text, kLeastLambda, model::kMaxValue); },
       "Objects allocated in a unit of time (default: 0.1)");
-  std::string costs_help = "Sets costs. They are, with their defaults in cycles:";
+  std::string costs_help = "Set costs. They are, with their defaults in cycles:";
   for (const auto& [name, member] : model::kCosts)
     costs_help += fmt::format("\n  {}={}", name, parameters.*member);
   command.list("--cost", "NAME=COST,...", to.costs, costs_help);
@@ -174,7 +174,7 @@ Action evaluate_model(Command& command) {
       "How long the trace's program takes when it is not recorded, such as 2.5s");
   command.parsed(
       "--ghz", "F", [&](Text text) { to.gigahertz = parse_between(text, 0.001, 1000); },
-      "Turns a trace's time into cycles (default: 3)");
+      "The clock rate that turns a trace's time into cycles (default: 3)");
   to.trace.mop.add_to(command);
   command.optional("-o,--output", "FILE", to.html, "Also write a page with the figures");
   command.flag("--json", to.json, "Print one JSON document");

@@ -62,7 +62,7 @@ Action mop_emit(Command& command) {
   command.required("PROGRAM", "FILE", options->file, "The MOP program");
   command.required("--lang", "NAME", options->language,
                    fmt::format("One of {}", fmt::join(emit::language_names(), ", ")));
-  command.required("-o,--output", "FOLDER", options->folder, "Where to write it");
+  command.required("-o,--output", "DIR", options->folder, "Where to write it");
   options->mop.add_settings_to(command);
   command.flag("--escape-analysis", options->emitting.escape_analysis,
                "Let the compiler keep objects off the heap");

@@ -115,12 +115,13 @@ Action mop_run(Command& command) {
   command.required("--runtime", "NAME", options->runtime, fmt::format("One of {}", fmt::join(names, ", ")));
   command.flag("--census", options->emitting.census,
                "Compare its objects, survivors and heap shapes with the interpreter's");
-  options->mop.add_to(command, "Chooses how the interpreter interleaves threads");
+  options->mop.add_to(command, "Choose how the interpreter interleaves threads");
   command.flag("--escape-analysis", options->emitting.escape_analysis,
                "Let the compiler keep objects off the heap");
   command.optional("--toolchain", "PATH", options->toolchain,
                    "The JDK, Go, .NET, Node, Python or g++ to use: its folder or its program");
-  command.list("--env", "NAME=VALUE", options->variables, "A variable for the runtime, such as GOGC=50");
+  command.list("--env", "NAME=VALUE", options->variables,
+               "A variable for the runtime, such as GOGC=50; may be repeated");
   command.parsed(
       "--timeout", "TIME",
       [options](const std::string& text) {
