@@ -81,6 +81,10 @@ std::uint64_t parse_count(std::string_view text, std::uint64_t least, std::uint6
   const auto error = std::from_chars(digits.data(), digits.data() + digits.size(), count).ec;
   const bool plain = text.find_first_not_of("0123456789") == std::string_view::npos;
   if (error != std::errc() || (!plain && text != format_count(count)) || count < least || count > most) {
+    // A bound that is only the type's is named only to a number that passes it.
+    if (most >= std::uint64_t{INT64_MAX} && count <= most && error != std::errc::result_out_of_range) {
+      reject(text, fmt::format("a whole number from {} up", least));
+    }
     reject(text, fmt::format("a whole number from {} to {}", least, format_count(most)));
   }
   return count;

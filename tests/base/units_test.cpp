@@ -53,6 +53,8 @@ TEST(Units, CountsAreWholeNumbersInRange) {
     EXPECT_EQ(testing::error_of([&] { parse_count(text, 1, 99); }),
               fmt::format("'{}' is not a whole number from 1 to 99", text));
   }
+  EXPECT_EQ(testing::error_of([] { parse_count("0", 1); }), "'0' is not a whole number from 1 up");
+  EXPECT_THAT(testing::error_of([] { parse_count("18446744073709551616"); }), HasSubstr("from 0 to 18,446,"));
 }
 
 }  // namespace
