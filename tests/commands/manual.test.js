@@ -98,5 +98,6 @@ test("a command ends by naming the next, with the file's name fit for a shell, u
   const program = join(ROOT, "tests/stored/program.mop");
   assert.match(run("info", program, "--set", "requests=3").stderr, /^Next, .* --set requests=3$/m);
   assert.match(run("advise", program, "--set", "requests=3").stderr, /^Next, .* --set requests=3 -- -XX:/m);
+  assert.match(run("profile", program, "--set", "requests=3").stderr, /^Next, .*: heapwright mop annotate /m);
   assert.doesNotMatch(run("mop", "random", "-o", "/dev/null").stderr, /Next/);
 });

@@ -68,7 +68,12 @@ Action profile_trace(Command& command) {
   options->sources.add_to(command);
   options->exports.add_to(command);
   command.flag("--json", options->json, "Print one JSON document, with every table");
-  return [options] { return print_profile(*options); };
+  return [options, &command] {
+    if (is_mop_program(options->trace.path)) {
+      command.leads_to("mop annotate {TRACE} -o marked.mop", "to mark these lines in the program");
+    }
+    return print_profile(*options);
+  };
 }
 
 }  // namespace heapwright::cli
