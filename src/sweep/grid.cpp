@@ -123,10 +123,10 @@ std::vector<Size> parse_range(std::string_view text, std::size_t dots) {
                     counted ? parse_count(text.substr(colon + 1), 2, Grid::kMaxCombinations) : kUsualCount);
 }
 
-/// "1,000" is no list, and "1,500, 2,500" has two kinds of comma. "1,500" alone and "100,200, 300" are lists.
+/// "1,000" is no list, and "1,500, 2,500" has two kinds of comma. "1,500" alone and "10,100, 1000" are lists.
 void refuse_thousands_commas(std::string_view list) {
   constexpr std::string_view kDigits = "0123456789";
-  const bool has_spaced_comma = list.find(", ") != std::string_view::npos;
+  std::size_t suspect = std::string_view::npos;  // The last comma that could mark thousands.
   for (std::size_t comma = list.find(','); comma != std::string_view::npos;
        comma = list.find(',', comma + 1)) {
     const std::string_view before = list.substr(0, comma);
@@ -136,7 +136,9 @@ void refuse_thousands_commas(std::string_view list) {
     if (high.empty() || high.size() > 3 || high.find_first_not_of(kDigits) != std::string_view::npos)
       continue;
     if (low.size() != 3 || low.find_first_not_of(kDigits) != std::string_view::npos) continue;
-    if (low.front() == '0' || (has_spaced_comma && high.size() < 3)) {
+    const bool is_second = suspect < list.rfind(", ", comma) && list.rfind(", ", comma) < comma;
+    suspect = comma;
+    if (low.front() == '0' || (is_second && high.size() < 3)) {
       fail(
           "'{0},{1}' is ambiguous, since a comma parts the list: write {0}{1} for one number, or '{0}, {1}' "
           "for two",
