@@ -15,8 +15,9 @@ double share_of(std::uint64_t part, std::uint64_t whole) {
 
 std::uint64_t distance(std::uint64_t a, std::uint64_t b) { return std::max(a, b) - std::min(a, b); }
 
-std::vector<Fidelity::Class> pair_classes(const heap::Summary& original, const heap::Summary& lifted,
-                                          const std::vector<std::pair<std::string, std::string>>& renamings) {
+/// Fills in `classes`, `merged` and `class_error`.
+void pair_classes(const heap::Summary& original, const heap::Summary& lifted,
+                  const std::vector<std::pair<std::string, std::string>>& renamings, Fidelity& found) {
   // Sets of names, each led by one. The flag is set for the lifted program's.
   using Name = std::pair<bool, std::string>;
   std::map<Name, Name> leaders;
@@ -31,9 +32,19 @@ std::vector<Fidelity::Class> pair_classes(const heap::Summary& original, const h
     if (kept != joining) leaders[std::max(kept, joining)] = std::min(kept, joining);
   }
   std::map<Name, Fidelity::Class> groups;
-  for (const heap::ClassUsage& type : original.classes) {
+  std::uint64_t misplaced = 0;  // An object of another class counts on both sides.
+  std::vector<heap::ClassUsage> by_objects = original.classes;
+  std::stable_sort(by_objects.begin(), by_objects.end(), [](const auto& a, const auto& b) {
+    return a.usage.allocated.objects > b.usage.allocated.objects;
+  });
+  for (const heap::ClassUsage& type : by_objects) {
     Fidelity::Class& group = groups[leader({false, type.name})];
-    if (group.name.empty()) group.name = type.name;
+    if (group.name.empty()) {
+      group.name = type.name;
+    } else {
+      found.merged[group.name].push_back(type.name);
+      misplaced += 2 * type.usage.allocated.objects;
+    }
     group.allocated.original += type.usage.allocated;
   }
   for (const heap::ClassUsage& type : lifted.classes) {
@@ -41,15 +52,16 @@ std::vector<Fidelity::Class> pair_classes(const heap::Summary& original, const h
     if (group.lifted_name.empty()) group.lifted_name = type.name;
     group.allocated.lifted += type.usage.allocated;
   }
-  std::vector<Fidelity::Class> classes;
-  classes.reserve(groups.size());
-  for (auto& entry : groups) classes.push_back(std::move(entry.second));
+  for (auto& [name, group] : groups) {
+    misplaced += distance(group.allocated.original.objects, group.allocated.lifted.objects);
+    found.classes.push_back(std::move(group));
+  }
+  found.class_error = share_of(misplaced, original.total.allocated.objects + lifted.total.allocated.objects);
   const auto bytes = [](const Fidelity::Class& type) {
     return std::max(type.allocated.original.bytes, type.allocated.lifted.bytes);
   };
-  std::stable_sort(classes.begin(), classes.end(),
+  std::stable_sort(found.classes.begin(), found.classes.end(),
                    [&](const auto& a, const auto& b) { return bytes(a) > bytes(b); });
-  return classes;
 }
 
 std::vector<Bytes> curve_of(const heap::Summary& summary) {
@@ -73,14 +85,9 @@ Fidelity compare(const heap::Summary& original, const heap::Summary& lifted,
                  const std::vector<std::pair<std::string, std::string>>& renamings) {
   Fidelity found{.allocated = {original.total.allocated, lifted.total.allocated},
                  .peak_live_bytes = {original.peak.live_bytes, lifted.peak.live_bytes},
-                 .live_at_end = {original.total.live_at_end, lifted.total.live_at_end},
-                 .classes = pair_classes(original, lifted, renamings)};
+                 .live_at_end = {original.total.live_at_end, lifted.total.live_at_end}};
+  pair_classes(original, lifted, renamings, found);
   const std::uint64_t objects = found.allocated.original.objects;
-  std::uint64_t misplaced = 0;
-  for (const Fidelity::Class& type : found.classes) {
-    misplaced += distance(type.allocated.original.objects, type.allocated.lifted.objects);
-  }
-  found.class_error = share_of(misplaced, objects + found.allocated.lifted.objects);
 
   const Both<std::vector<Bytes>> curves{curve_of(original), curve_of(lifted)};
   for (std::size_t point = 0; point < kCurvePoints; ++point) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -44,6 +45,10 @@ struct Fidelity {
   double worst_curve_error = 0;
   /// The greatest difference between the shares of objects that are dead by some age.
   double lifetime_error = 0;
+
+  /// By a `Class::name`, the trace's other classes that are counted with it. They have fewer objects each,
+  /// and those are in `class_error`.
+  std::map<std::string, std::vector<std::string>> merged;
 };
 
 Fidelity compare(const heap::Summary& original, const heap::Summary& lifted,

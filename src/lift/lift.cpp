@@ -1,6 +1,7 @@
 #include "heapwright/lift/lift.hpp"
 
 #include <algorithm>
+#include <future>
 #include <memory>
 
 #include "heapwright/base/error.hpp"
@@ -12,7 +13,6 @@
 #include "heapwright/lift/window.hpp"
 #include "heapwright/lift/writer.hpp"
 #include "heapwright/mop/interpreter.hpp"
-#include "heapwright/mop/limits.hpp"
 #include "heapwright/mop/parser.hpp"
 #include "heapwright/mop/printer.hpp"
 #include "heapwright/trace/read_ahead.hpp"
@@ -50,7 +50,7 @@ class Lifter {
         name_(name),
         options_(options),
         progress_(progress),
-        max_size_(std::min(options.max_size, mop::kMaxSourceBytes)) {}
+        max_size_(options.budget()) {}
 
   Lifted run() {
     if (options_.model || !replay()) model();
@@ -66,9 +66,14 @@ class Lifter {
 
  private:
   const heap::Summary& original() {
-    if (!original_) original_ = heap::summarize(open_);
-    lifted_.ending = original_->ending;
-    return *original_;
+    start_summary();
+    lifted_.ending = original_.get().ending;
+    return original_.get();
+  }
+
+  void start_summary() {
+    if (!original_.valid())
+      original_ = std::async(std::launch::async, [this] { return heap::summarize(open_); });
   }
 
   /// Whether it is within the budget.
@@ -89,6 +94,7 @@ class Lifter {
     Origins origins(future.catalog, options_);
     std::optional<Script> script = transcribe(open_, future, types, origins, stage(progress_, 0.1, 0.4));
     if (!script) return false;
+    if (options_.check) start_summary();  // What follows leaves a core free.
     Grammar grammar;
     Encoding encoding = encode(*script, future, grammar);
     const std::vector<StepId> bodies =
@@ -141,7 +147,7 @@ class Lifter {
   const Options& options_;
   const Progress& progress_;
   Bytes max_size_;
-  std::optional<heap::Summary> original_;
+  std::shared_future<heap::Summary> original_;
   std::vector<std::pair<std::string, std::string>> renamings_;
   Lifted lifted_;
 };

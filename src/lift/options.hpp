@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <limits>
 
+#include "heapwright/mop/limits.hpp"
 #include "heapwright/trace/catalog.hpp"
 
 namespace heapwright::lift {
@@ -36,6 +38,9 @@ struct Options {
   bool check = true;
   /// Whether a line is one whose allocations get `@liveness`. It may be empty.
   std::function<bool(const trace::Frame&)> is_marked;
+
+  /// `max_size`, up to the longest program that can be read.
+  [[nodiscard]] Bytes budget() const { return std::min(max_size, mop::kMaxSourceBytes); }
 };
 
 }  // namespace heapwright::lift

@@ -40,7 +40,7 @@ Survey survey(const trace::Opener& open, const Options& options, const Progress&
     for (const trace::Event& event : batch) take(event);
     found.too_long = writes > kMaxReplayedEvents || found.death.size() > kMaxReplayedObjects;
     found.too_irregular =
-        writes > options.long_trace && novelty.distinct_runs() * kTextPerRun > options.max_size;
+        writes > options.long_trace && novelty.distinct_runs() * kTextPerRun > options.budget();
     if (found.too_long || found.too_irregular) return found;
     progress(source->fraction());
   }

@@ -67,11 +67,18 @@ std::string totals_text(const lift::Fidelity& fidelity) {
   return table.text();
 }
 
+std::vector<std::string> merged_into(const lift::Fidelity& fidelity, const std::string& name) {
+  const auto found = fidelity.merged.find(name);
+  return found == fidelity.merged.end() ? std::vector<std::string>() : found->second;
+}
+
 std::string lifted_classes_text(const lift::Fidelity& fidelity) {
   Table table({{"Class", Align::kLeft}, {"Objects"}, {"Lifted"}, {"Bytes"}, {"Lifted"}});
   for (std::size_t index = 0; index < std::min(fidelity.classes.size(), kLiftedClassesShown); ++index) {
     const auto& [name, lifted_name, allocated] = fidelity.classes[index];
-    table.add({shortened(name.empty() ? lifted_name : name, kMaxName / 2),
+    const std::size_t others = merged_into(fidelity, name).size();
+    table.add({shortened(name.empty() ? lifted_name : name, kMaxName / 2) +
+                   (others > 0 ? fmt::format(" and {} more", others) : ""),
                format_count(allocated.original.objects), format_count(allocated.lifted.objects),
                format_bytes(allocated.original.bytes), format_bytes(allocated.lifted.bytes)});
   }
@@ -132,7 +139,8 @@ Json fidelity_json(const lift::Fidelity& fidelity) {
       {"curve", Json::array()},
       {"lifetimes", Json::array()}};
   for (const auto& [name, lifted_name, allocated] : fidelity.classes) {
-    json["classes"].push_back(volumes_json({{"name", name}, {"lifted_name", lifted_name}}, allocated));
+    json["classes"].push_back(volumes_json(
+        {{"name", name}, {"lifted_name", lifted_name}, {"merged", merged_into(fidelity, name)}}, allocated));
   }
   for (const auto& [clock, live] : fidelity.curve) {
     json["curve"].push_back(
@@ -145,7 +153,7 @@ Json fidelity_json(const lift::Fidelity& fidelity) {
 }
 
 std::string why_a_model(Bytes replay_size, bool is_too_irregular, const lift::Options& options) {
-  const std::string budget = format_bytes(options.max_size);
+  const std::string budget = format_bytes(options.budget());
   const bool is_too_long = replay_size == 0 && !is_too_irregular;
   const std::string cause =
       is_too_long ? "The trace is too long to replay"
@@ -153,8 +161,11 @@ std::string why_a_model(Bytes replay_size, bool is_too_irregular, const lift::Op
           ? fmt::format("The trace is long, and so irregular that a replay may not fit in {}", budget)
           : fmt::format("A replay would take over {}, and the budget is {}", format_bytes(replay_size),
                         budget);
+  std::string remedies;
+  if (!is_too_long && options.budget() < mop::kMaxSourceBytes) remedies += "raise --max-size, or ";
+  if (replay_size > 0 && options.most_code == lift::kNoTables) remedies += "leave out --no-tables, or ";
   return fmt::format("{}, so this is a model{}. For a replay, {}lift a part with --from and --to.\n", cause,
-                     options.uses ? ", without uses" : "", is_too_long ? "" : "raise --max-size, or ");
+                     options.uses ? ", without uses" : "", remedies);
 }
 
 }  // namespace
@@ -187,6 +198,8 @@ std::string lift_json(const lift::Lifted& lifted, const std::string& file) {
                         {"hand_overs", makeup.hand_overs},
                         {"runtime_roots", makeup.runtime_roots},
                         {"marked_statements", lifted.marked_statements},
+                        {"complete", lifted.ending.complete},
+                        {"warnings", caveats(lifted.ending)},
                         {"fidelity", lifted.fidelity ? fidelity_json(*lifted.fidelity) : Json()}});
 }
 

@@ -150,6 +150,15 @@ test("a text trace and a window are lifted", () => {
   assert.equal(json("info", "window.mop").objects, 1 + 64 * 15 + 10 * 31);
 });
 
+test("JSON says that a trace is cut short, and a model says that it has tables", () => {
+  succeed("generate", "-o", "long.hwt", "--events", "3000");
+  writeFileSync(file("cut.hwt"), readFileSync(file("long.hwt")).subarray(0, -8));
+  const { complete, warnings } = json("mop", "lift", "cut.hwt", "-o", "cut.mop");
+  assert.equal(complete, false);
+  assert.match(warnings[0], /incomplete/);
+  assert.match(run("mop", "lift", "long.hwt", "-o", "cut.mop", "--model", "--no-tables").stderr, /--no-tables is for a replay/);
+});
+
 test("the lifted workloads are valid, and have the params that a study sets", () => {
   const programs = readdirSync(source("workloads/lifted")).map((name) => source(`workloads/lifted/${name}`));
   assert.equal(programs.length, 3);

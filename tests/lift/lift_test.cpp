@@ -40,6 +40,7 @@ Lifted expect_replay(const trace::Opener& open, Options options = {}) {
     expect_same_entries(replay.lives, original.lives, "lives");
     EXPECT_EQ(replay.statics, original.statics);
     EXPECT_EQ(replay.requests, original.requests);
+    expect_same_entries(replay.deaths_of(original.unshared), original.deaths_of(original.unshared), "deaths");
     if (lifted.makeup.threads == 1) expect_same_entries(replay.moments, original.moments, "moments");
   }
   return lifted;
@@ -82,6 +83,7 @@ TEST(Lift, ReplaysTheSuite) {
       {"webserver", {"size=1", "sessions=8"}},
       {"database", {"size=1", "cache=400"}},
       {"bigdata", {"size=1"}},
+      {"serverless", {"size=1", "products=200"}},
       {"stack", structures},
       {"queue", structures},
       {"tree", structures},
@@ -89,7 +91,9 @@ TEST(Lift, ReplaysTheSuite) {
   for (const auto& [name, settings] : suite) {
     SCOPED_TRACE(name);
     const std::string text = mop::parse_file(SOURCE_FOLDER "/workloads/" + name + ".mop").text;
-    expect_replay(run_of(text, 1, settings));
+    const trace::Opener open = run_of(text, 1, settings);
+    expect_replay(open);
+    EXPECT_FALSE(Story(open, false).unshared.empty());
   }
 }
 
@@ -263,6 +267,17 @@ TEST(LiftFidelity, MeasuresDifferencesThatAreWorkedOutOnPaper) {
   EXPECT_DOUBLE_EQ(fidelity.class_error, 0.25);
   EXPECT_DOUBLE_EQ(fidelity.lifetime_error, 0.24);  // The last B dies at age 0 too.
   EXPECT_DOUBLE_EQ(fidelity.worst_curve_error, (16 + 24 * 4 + 23 * 16) / 16.0);
+}
+
+TEST(LiftFidelity, CountsAllButTheLargestOfClassesThatBecameOneAsErrors) {
+  const auto summary = [](const char* body) {
+    return heap::summarize(run_of(std::string("class A {} class B {} void main() {") + body + "}"));
+  };
+  const Fidelity fidelity =
+      compare(summary("Loop(i, 0, 10, 1) { NewInstance(A) } Loop(i, 0, 30, 1) { NewInstance(B) }"),
+              summary("Loop(i, 0, 40, 1) { NewInstance(A) }"), {{"A", "A"}, {"B", "A"}});
+  EXPECT_DOUBLE_EQ(fidelity.class_error, 0.25);
+  EXPECT_THAT(fidelity.merged.at("B"), ::testing::ElementsAre("A"));
 }
 
 TEST(LiftNames, AreIdentifiersThatDiffer) {

@@ -62,6 +62,9 @@ int lift_trace(MopLiftOptions& options) {
       lift::lift(open, options.output, options.lift, ProgressBar("Lifting").callback());
   file.write(lifted.text);
   file.commit();
+  if (options.lift.most_code == lift::kNoTables && lifted.form == lift::Lifted::Form::kModel) {
+    fmt::print(stderr, "Warning: --no-tables is for a replay. This is a model, which has tables.\n");
+  }
   if (options.lift.is_marked && lifted.marked_statements == 0) {
     fmt::print(stderr,
                "Warning: nothing is allocated at a marked line. `heapwright annotate` makes the marks.\n");
