@@ -97,6 +97,8 @@ public final class Main {
 
     Emitted emitted{.runtime_flags = {"-XX:-DontCompileHugeMethods"},
                     .instructions = "javac Main.java\njava @jvm.options Main\n"};
+    // The default is the size of the heap, which the tables may pass.
+    if (plan.has_table_file) emitted.runtime_flags.emplace_back("-XX:MaxDirectMemorySize=2g");
     if (!plan.options.escape_analysis) {
       // A blackhole costs no instruction, where a factory that is never inlined costs a call.
       emitted.runtime_flags.insert(

@@ -1,14 +1,12 @@
 package mop;
 
 import java.io.IOException;
-import java.io.RandomAccessFile;
+import java.io.InputStream;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
-import java.net.URI;
-import java.net.URISyntaxException;
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.LongBuffer;
-import java.nio.channels.FileChannel;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -146,21 +144,23 @@ public final class Mop {
     return Tables.ENTRIES.get(offset + Objects.checkIndex(index(index), length));
   }
 
+  /** Mapping the file would start the JDK's method handles, which allocates and takes tens of milliseconds. */
   private static final class Tables {
-    static final LongBuffer ENTRIES = map();
+    static final LongBuffer ENTRIES = read();
 
-    private static LongBuffer map() {
-      try {
-        // The folder of the classes.
-        URI folder = Mop.class.getProtectionDomain().getCodeSource().getLocation().toURI();
-        try (RandomAccessFile file = new RandomAccessFile(folder.getPath() + "/tables.bin", "r")) {
-          return file.getChannel()
-              .map(FileChannel.MapMode.READ_ONLY, 0, file.length())
-              .order(ByteOrder.LITTLE_ENDIAN)
-              .asLongBuffer();
+    private static LongBuffer read() {
+      try (InputStream file = Mop.class.getResourceAsStream("/tables.bin")) {
+        if (file == null) {
+          throw new IllegalStateException("tables.bin must be beside Main.class");
         }
-      } catch (IOException | URISyntaxException cause) {
-        throw new IllegalStateException("tables.bin must be beside Main.class", cause);
+        ByteBuffer bytes = ByteBuffer.allocateDirect(file.available());
+        byte[] chunk = new byte[4096];
+        for (int count = file.read(chunk); count > 0; count = file.read(chunk)) {
+          bytes.put(chunk, 0, count);
+        }
+        return bytes.flip().order(ByteOrder.LITTLE_ENDIAN).asLongBuffer();
+      } catch (IOException cause) {
+        throw new IllegalStateException("cannot read tables.bin", cause);
       }
     }
   }
