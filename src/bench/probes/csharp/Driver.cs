@@ -109,9 +109,14 @@ sealed class PauseListener : EventListener
     /// <summary>Forces a collection, which marks the end, and waits for the events before it.</summary>
     public void Finish()
     {
-        released.Set();
+        // The runtime drops a request that another collection overtakes, and decoding allocates enough to start one.
         GC.Collect(0);
-        if (!finished.Wait(TimeSpan.FromSeconds(20))) throw new TimeoutException("the runtime sent no GC events");
+        released.Set();
+        for (int waited = 1; !finished.Wait(TimeSpan.FromSeconds(1)); ++waited)
+        {
+            if (waited == 20) throw new TimeoutException("the runtime sent no GC events");
+            GC.Collect(0);
+        }
         Driver.Say("promoted_bytes", promoted);
         heapsAfter.Sort();
         if (heapsAfter.Count > 0) Driver.Say("heap_after_bytes", heapsAfter[(heapsAfter.Count - 1) / 2]);
