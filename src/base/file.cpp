@@ -4,9 +4,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <utility>
 
 #include "heapwright/base/error.hpp"
+#include "heapwright/base/units.hpp"
 
 namespace heapwright {
 namespace {
@@ -95,6 +98,21 @@ std::string read_file(const fs::path& path) {
   File file = File::open(path);
   std::string bytes(file.size(), '\0');
   bytes.resize(file.read(bytes));
+  return bytes;
+}
+
+std::string read_file(const fs::path& path, std::uint64_t most_bytes, std::string_view kind) {
+  File file = File::open(path);
+  const std::uint64_t size = file.size();
+  std::string bytes;
+  std::array<char, 64 * kKiB> buffer{};
+  while (const std::size_t count = file.read(buffer)) {
+    if (std::max<std::uint64_t>(size, bytes.size() + count) > most_bytes) {
+      fail("{}: {} is at most {}", path.string(), kind, format_bytes(most_bytes));
+    }
+    bytes.reserve(size);
+    bytes.append(buffer.data(), count);
+  }
   return bytes;
 }
 

@@ -38,6 +38,8 @@ class File {
 };
 
 std::string read_file(const std::filesystem::path& path);
+/// For what a user gives, which may be a pipe or of any size. `kind` is for the refusal: "a study file".
+std::string read_file(const std::filesystem::path& path, std::uint64_t most_bytes, std::string_view kind);
 
 /// A file that takes its name only on `commit`, so a command that fails or is killed leaves an earlier file
 /// whole. A device or a pipe is written directly.

@@ -259,9 +259,7 @@ class StudyReader {
 }  // namespace
 
 void read_study_file(const std::filesystem::path& path, Study& study) {
-  std::string text(kLongestStudyFile + 1, '\0');
-  text.resize(File::open(path).read(text));
-  if (text.size() > kLongestStudyFile) fail("{}: a study file has at most 1 MB", path.string());
+  const std::string text = read_file(path, kLongestStudyFile, "a study file");
   try {
     StudyReader(path, study).read(toml::parse(text));
   } catch (const toml::parse_error& error) {

@@ -1,7 +1,5 @@
 #include "runs.hpp"
 
-#include <array>
-
 #include "heapwright/base/error.hpp"
 #include "heapwright/base/file.hpp"
 #include "heapwright/base/text.hpp"
@@ -26,21 +24,10 @@ bool is_baseline(const fs::path& path) {
   return first != std::string_view::npos && text[first] == '{';
 }
 
-std::string read_to_end(const fs::path& path) {
-  File file = File::open(path);
-  std::string text;
-  std::array<char, 64 * kKiB> buffer{};
-  while (const std::size_t count = file.read(buffer)) {
-    text.append(buffer.data(), count);
-    if (text.size() > kMaxBaseline)
-      fail("{}: a baseline is at most {}", path.string(), format_bytes(kMaxBaseline));
-  }
-  return text;
-}
-
 Run read_baseline(const fs::path& path, const profile::Filter& filter, Needs needs) {
   if (needs == Needs::kFindings) fail("{}: a saved baseline has no findings: give the trace", path.string());
-  profile::Footprint saved = report::parse_baseline(read_to_end(path), path.string());
+  profile::Footprint saved =
+      report::parse_baseline(read_file(path, kMaxBaseline, "a baseline"), path.string());
   const std::string flags = report::filter_flags(saved.filter);
   if (flags != report::filter_flags(profile::normalized(filter))) {
     fail("{}: the baseline was saved with {}, and so must be compared", path.string(),

@@ -60,10 +60,7 @@ std::string costs_json(const hotspot::Costs& costs) {
 }
 
 hotspot::Costs read_costs(const std::filesystem::path& path) {
-  std::string text(kMaxFileSize + 1, '\0');
-  text.resize(File::open(path).read(text));
-  if (text.size() > kMaxFileSize)
-    fail("{}: it is over {}, and so no file of `calibrate`", path.string(), format_bytes(kMaxFileSize));
+  const std::string text = read_file(path, kMaxFileSize, "a file of `calibrate`");
   Json json;
   try {
     json = Json::parse(text, nullptr, true, true);

@@ -252,11 +252,8 @@ void take_model_costs(const Json& json, ModelQuery& query) {
 }  // namespace
 
 void read_model_costs(const std::filesystem::path& path, ModelQuery& query) {
-  constexpr std::size_t kLargest = 64 * kKiB;
-  std::string text(kLargest + 1, '\0');
-  text.resize(File::open(path).read(text));
+  const std::string text = read_file(path, 64 * kKiB, "a file of costs");
   try {
-    if (text.size() > kLargest) fail("it is over {}, and so no file of costs", format_bytes(kLargest));
     take_model_costs(Json::parse(text, nullptr, true, true), query);
   } catch (const Json::exception& error) {
     fail("{}: it is not JSON: {}", path.string(), printable(error.what()));

@@ -17,6 +17,17 @@ auto entries_in(const ScratchFolder& folder) {
   return std::distance(fs::directory_iterator(folder.path()), {});
 }
 
+TEST(File, ReadsAFileOrADeviceOnlyUpToALimit) {
+  ScratchFolder folder;
+  const std::string text(100'000, 'a');
+  const fs::path path = folder.write("a", text);
+  EXPECT_EQ(read_file(path, text.size(), "a text"), text);
+  EXPECT_THAT(error_of([&] { read_file(path, text.size() - 1, "a text"); }),
+              ::testing::HasSubstr("a: a text is at most"));
+  EXPECT_THAT(error_of([] { read_file("/dev/zero", 100, "a text"); }),
+              ::testing::HasSubstr("a text is at most 100"));
+}
+
 TEST(File, ReadsWhatIsLeft) {
   ScratchFolder folder;
   File file = File::open(folder.write("a", "abcde"));

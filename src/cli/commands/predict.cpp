@@ -30,7 +30,7 @@ struct PredictOptions {
 std::vector<hotspot::Config> read_alternatives(const PredictOptions& options,
                                                const hotspot::Platform& platform) {
   std::vector<hotspot::Config> configs;
-  std::istringstream lines(read_file(options.alternatives));
+  std::istringstream lines(read_file(options.alternatives, 16 * kMiB, "a file of flags"));
   std::string line;
   for (std::size_t number = 1; std::getline(lines, line); ++number) {
     const std::string_view text = without_byte_order_mark(line);

@@ -62,7 +62,7 @@ std::filesystem::path class_file_beside(std::filesystem::path trace) {
 ClassFile read_class_file(const std::filesystem::path& path) {
   ClassFile classes;
   if (std::error_code ignored; !is_regular_file(path, ignored)) return classes;
-  const std::string bytes = read_file(path);
+  const std::string bytes = read_file(path, 256 * kMiB, "a class file");
   std::string_view rest = bytes;
   std::uint64_t number = 1;
   try {
