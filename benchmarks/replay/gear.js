@@ -1,4 +1,4 @@
-// GEAR's study, which takes about an hour. ../studies.js says how to run it in parts.
+// GEAR's study, for docs/gear.md. ../studies.js says how to run it in parts.
 import { megabytes, seconds, table } from "../harness.js";
 import { study } from "../studies.js";
 
