@@ -53,7 +53,8 @@ function lift(trace, program, ...flags) {
 function inJava(program, folder) {
   run([HEAPWRIGHT, "mop", "emit", program, "--lang", "java", "-o", folder]);
   run(["javac", "-J-Xmx1g", "-J-XX:TieredStopAtLevel=1", "-sourcepath", folder, `${folder}/Main.java`]);
-  return [...readFileSync(`${folder}/jvm.options`, "utf8").trim().split("\n"), "-cp", folder, "Main"];
+  // The usual class loader is Java code, whose objects would be counted.
+  return [...readFileSync(`${folder}/jvm.options`, "utf8").trim().split("\n"), `-Xbootclasspath/a:${folder}`, "Main"];
 }
 
 /** @param {string} log */
@@ -137,5 +138,31 @@ function compare(programs) {
   }
 }
 
+/** What `record --calls` costs, and how lifting grows with the trace. @param {string[]} names */
+function vary(names) {
+  const row = table("With calls, and at four times the length", [
+    ...["Program", "`--calls`: recording", "Trace", "Lifted"],
+    ...["Longer: objects", "To MOP", "Lifted"],
+  ]);
+  for (const name of names) {
+    const [short, calls, long] = ["short", "calls", "long"].map((each) => scratch(`${each}.hwt`));
+    const java = (/** @type {string} */ length) => [...JAVA, ...GUAVA, name, length];
+    const [without, withCalls] = fastest([record(short, java("1")), record(calls, java("1"), "--calls")], ROUNDS);
+    run(record(long, java("4")));
+    const [base, structured, longer] = [short, calls, long].map((trace) => lift(trace, scratch("varied.mop"), "--application"));
+    row([
+      ...[name, times(withCalls / without), times(statSync(calls).size / statSync(short).size)],
+      times(structured.program_bytes / base.program_bytes),
+      times(longer.fidelity.objects.original / base.fidelity.objects.original),
+      `${seconds(longer.time)} (${times(longer.time / base.time)})`,
+      `${kilobytes(longer.program_bytes)}, a ${longer.form}`,
+    ]);
+  }
+}
+
+/** @param {string} name */
+const isChosen = (name) => process.env.PROGRAMS?.split(",").includes(name) ?? true;
+
 run(["javac", "-J-Xmx256m", "-d", scratch("."), ...GUAVA, ...readdirSync(SOURCES).map((name) => `${SOURCES}/${name}`)]);
-compare(all.filter(({ name }) => process.env.PROGRAMS?.split(",").includes(name) ?? true));
+compare(all.filter(({ name }) => isChosen(name)));
+vary(["Sessions", "ImmutableLists", "AvlTree", "Evaluator"].filter(isChosen));

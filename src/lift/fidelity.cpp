@@ -79,6 +79,14 @@ std::vector<Bytes> curve_of(const heap::Summary& summary) {
   return curve;
 }
 
+/// A few bytes more can move a cliff from one point to the next, so a curve has all the heights between those
+/// of a point and its neighbours.
+Bytes distance_to_curve(Bytes live, const std::vector<Bytes>& curve, std::size_t point) {
+  const auto [low, high] = std::minmax({curve[std::max<std::size_t>(point, 1) - 1], curve[point],
+                                        curve[std::min(point + 1, kCurvePoints - 1)]});
+  return distance(live, std::clamp(live, low, high));
+}
+
 }  // namespace
 
 Fidelity compare(const heap::Summary& original, const heap::Summary& lifted,
@@ -93,9 +101,11 @@ Fidelity compare(const heap::Summary& original, const heap::Summary& lifted,
   for (std::size_t point = 0; point < kCurvePoints; ++point) {
     const Both<Bytes> live{curves.original[point], curves.lifted[point]};
     found.curve.push_back({found.allocated.original.bytes * (point + 1) / kCurvePoints, live});
-    const double error = share_of(distance(live.original, live.lifted), original.peak.live_bytes);
-    found.mean_curve_error += error / kCurvePoints;
-    found.worst_curve_error = std::max(found.worst_curve_error, error);
+    found.mean_curve_error +=
+        share_of(distance(live.original, live.lifted), original.peak.live_bytes) / kCurvePoints;
+    const Bytes apart = std::max(distance_to_curve(live.original, curves.lifted, point),
+                                 distance_to_curve(live.lifted, curves.original, point));
+    found.worst_curve_error = std::max(found.worst_curve_error, share_of(apart, original.peak.live_bytes));
   }
 
   found.lifetimes.resize(std::max(original.lifetimes.size(), lifted.lifetimes.size()));

@@ -91,9 +91,7 @@ TEST(Lift, ReplaysTheSuite) {
   for (const auto& [name, settings] : suite) {
     SCOPED_TRACE(name);
     const std::string text = mop::parse_file(SOURCE_FOLDER "/workloads/" + name + ".mop").text;
-    const trace::Opener open = run_of(text, 1, settings);
-    expect_replay(open);
-    EXPECT_FALSE(Story(open, false).unshared.empty());
+    expect_replay(run_of(text, 1, settings));
   }
 }
 
@@ -106,10 +104,12 @@ TEST(Lift, OrdersThreadsThatRaced) {
 }
 
 TEST(Lift, NeedsNoLatchOrSlotForThreadsThatOnlyReadWhatTheyShare) {
-  const Lifted lifted = expect_replay(run_of(R"(
+  const trace::Opener open = run_of(R"(
     class A { A next }
     void point(A at) { Loop(i, 0, 40, 1) { a = NewInstance(A); a.next = at.next } }
-    void main() { a = NewInstance(A); a.next = NewInstance(A); Loop(i, 0, 3, 1) { spawn point(a) } })"));
+    void main() { a = NewInstance(A); a.next = NewInstance(A); Loop(i, 0, 3, 1) { spawn point(a) } })");
+  const Lifted lifted = expect_replay(open);
+  EXPECT_EQ(Story(open, false).unshared.size(), 3 * 40);
   EXPECT_EQ(lifted.makeup.threads, 4);
   EXPECT_EQ(lifted.makeup.latches, 0);
   EXPECT_EQ(lifted.makeup.hand_over_slots, 0);
@@ -267,6 +267,21 @@ TEST(LiftFidelity, MeasuresDifferencesThatAreWorkedOutOnPaper) {
   EXPECT_DOUBLE_EQ(fidelity.class_error, 0.25);
   EXPECT_DOUBLE_EQ(fidelity.lifetime_error, 0.24);  // The last B dies at age 0 too.
   EXPECT_DOUBLE_EQ(fidelity.worst_curve_error, (16 + 24 * 4 + 23 * 16) / 16.0);
+}
+
+TEST(LiftFidelity, DoesNotTakeACliffThatMovedByAPointForTheWorstError) {
+  const auto summary = [](int before) {
+    return heap::summarize(run_of(fmt::format(R"(
+      class A {{ A next }}
+      void churn(int count) {{ Loop(i, 0, count, 1) {{ NewInstance(A) }} }}
+      void hold() {{ A last; Loop(i, 0, 500, 1) {{ a = NewInstance(A); a.next = last; last = a }} }}
+      void main() {{ churn({0}); hold(); churn(500 - {0}) }})",
+                                              before)));
+  };
+  // A point is 10 objects, so the list of 500 is a step of 2% higher or lower, until it is dropped.
+  const Fidelity fidelity = compare(summary(95), summary(105), {{"A", "A"}});
+  EXPECT_LE(fidelity.worst_curve_error, 0.02);
+  EXPECT_NEAR(fidelity.mean_curve_error, 0.02, 0.002);  // Half of it is the cliff.
 }
 
 TEST(LiftFidelity, CountsAllButTheLargestOfClassesThatBecameOneAsErrors) {
