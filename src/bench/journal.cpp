@@ -47,6 +47,10 @@ std::vector<fs::path> parts_in(const fs::path& folder) {
 
 Records read_records(const fs::path& path) {
   const fs::path journal = is_directory(path) ? journal_path(path) : path;
+  // Results have no limit of size, so another kind of file is refused by its first line.
+  std::string start(kKiB, '\0');
+  start.resize(File::open(journal).read(start));
+  std::ignore = parse_records(std::string_view(start).substr(0, start.find('\n')), journal.string());
   Records records = parse_records(read_file(journal), journal.string());
   if (records.plans.empty()) fail("{}: it holds no study", journal.string());
   for (const fs::path& file : parts_in(path)) {

@@ -15,6 +15,7 @@ namespace heapwright::bench {
 namespace {
 
 constexpr Bytes kLongestStudyFile = kMiB;
+constexpr std::ptrdiff_t kMostDots = 12'000;
 
 /// An `Error` that already names its place.
 class PlacedError : public Error {
@@ -260,6 +261,9 @@ class StudyReader {
 
 void read_study_file(const std::filesystem::path& path, Study& study) {
   const std::string text = read_file(path, kLongestStudyFile, "a study file");
+  // The parser recurses for each part of a dotted key, and has no limit of its own.
+  if (std::ranges::count(text, '.') > kMostDots)
+    fail("{}: a study file has at most {} dots", path.string(), format_count(kMostDots));
   try {
     StudyReader(path, study).read(toml::parse(text));
   } catch (const toml::parse_error& error) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 #include <set>
+#include <utility>
 
 #include "heapwright/base/error.hpp"
 #include "heapwright/gclog/parser.hpp"
@@ -16,6 +17,8 @@ namespace fs = std::filesystem;
 
 /// Also the longest line. A longer one is the program's, and is read in pieces.
 constexpr std::size_t kBufferSize = 1 << 20;
+/// In a compressed file. logrotate's `copytruncate` leaves one for each byte that was logged before.
+constexpr Bytes kMostLeadingZeros = 256 * kMiB;
 
 using Input = std::function<std::size_t(std::span<char>)>;
 
@@ -62,9 +65,14 @@ Content read_log(const fs::path& path, Fragments& fragments, const Progress& pro
   std::optional<File> file = File::open(path == "-" ? "/dev/stdin" : path);
   std::optional<trace::text::InputStream> stream;  // Not for a pipe, whose first bytes it could not peek at.
   if (file->size() > 0) stream.emplace(std::move(*file));
+  bool has_lines = false;
+  bool has_news = false;  // Whether a line since the last read was a GC log's.
+  Bytes offset = 0;
   const Input input = [&](std::span<char> buffer) {
     if (!stream) return file->read(buffer);
     progress(stream->fraction());
+    offset += buffer.size();
+    stream->refuse_bomb(std::exchange(has_news, false) || (!has_lines && offset < kMostLeadingZeros));
     return stream->read(buffer);
   };
 
@@ -73,12 +81,9 @@ Content read_log(const fs::path& path, Fragments& fragments, const Progress& pro
   fragments.begin_file(path == "-" ? "standard input" : path.string());
   const std::array parsers{unified_parser(fragments), go_parser(fragments), v8_parser(fragments),
                            jdk8_parser(fragments)};
-  bool has_lines = false;
   for_each_line(input, [&](std::string_view line) {
     has_lines = true;
-    for (const auto& parser : parsers) {
-      if (parser->read(line)) break;
-    }
+    has_news |= std::ranges::any_of(parsers, [&](const auto& parser) { return parser->read(line); });
   });
   for (const auto& parser : parsers) parser->end_file();
   const auto is_doubtful = [](const Fragment& fragment) { return !fragment.evident; };

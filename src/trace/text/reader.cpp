@@ -44,6 +44,8 @@ class BlockReader {
       unfinished_ = text.substr(whole);
       scanner_.scan(text.substr(0, whole), block.drafts, block.count);
       if (unfinished_.size() > kMaxLineLength) throw line_too_long();
+      stream_.refuse_bomb(std::ranges::any_of(std::span(block.drafts).first(block.count),
+                                              [](const Draft& draft) { return draft.op != Op{}; }));
     } catch (const BadLine& bad) {
       block.error = bad;
     }

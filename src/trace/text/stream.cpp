@@ -4,9 +4,11 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include <algorithm>
 #include <array>
 
 #include "heapwright/base/error.hpp"
+#include "heapwright/base/units.hpp"
 
 namespace heapwright::trace::text {
 
@@ -141,7 +143,22 @@ std::size_t InputStream::read(std::span<char> buffer) {
     position_ += step.taken;
     filled += step.made;
   }
+  idle_bytes_ += filled;
   return filled;
+}
+
+void InputStream::refuse_bomb(bool had_content) {
+  constexpr Bytes kLongestIdle = 32 * kMiB;
+  constexpr Bytes kMostExpansion = 100;
+  if (had_content) {
+    idle_since_ = position_;
+    idle_bytes_ = 0;
+  } else if (idle_bytes_ > std::max(kLongestIdle, kMostExpansion * (position_ - idle_since_))) {
+    fail(
+        "{}: from byte {}, it expands over {} times to over {} with nothing to read. If that is right, "
+        "decompress it first",
+        file_.name(), idle_since_, kMostExpansion, format_bytes(kLongestIdle));
+  }
 }
 
 double InputStream::fraction() const {

@@ -26,6 +26,9 @@ class InputStream {
   /// Fills `buffer`, or as much of it as there is left. Returns the count.
   std::size_t read(std::span<char> buffer);
   [[nodiscard]] double fraction() const;
+  /// Tells whether what was read since the last call had anything of use. A file may be of any length, so a
+  /// decompression bomb is known by a long stretch that has nothing, and expands very much.
+  void refuse_bomb(bool had_content);
 
  private:
   File file_;
@@ -35,6 +38,8 @@ class InputStream {
   std::string packed_;
   std::string_view unread_;  // Of `packed_`.
   bool at_frame_end_ = false;
+  std::uint64_t idle_since_ = 0;  // A `position_`.
+  std::uint64_t idle_bytes_ = 0;  // Decompressed since then.
 };
 
 class OutputStream {
