@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 /// Also the longest line. A longer one is the program's, and is read in pieces.
 constexpr std::size_t kBufferSize = 1 << 20;
 /// In a compressed file. logrotate's `copytruncate` leaves one for each byte that was logged before.
-constexpr Bytes kMostLeadingZeros = 256 * kMiB;
+constexpr Bytes kMostLeadingZeros = 128 * kMiB;
 
 using Input = std::function<std::size_t(std::span<char>)>;
 
@@ -66,14 +66,17 @@ Content read_log(const fs::path& path, Fragments& fragments, const Progress& pro
   std::optional<trace::text::InputStream> stream;  // Not for a pipe, whose first bytes it could not peek at.
   if (file->size() > 0) stream.emplace(std::move(*file));
   bool has_lines = false;
-  bool has_news = false;  // Whether a line since the last read was a GC log's.
+  bool has_news = false;  // Whether the last read gave a GC log's line, or the zeros before the first.
   Bytes offset = 0;
   const Input input = [&](std::span<char> buffer) {
     if (!stream) return file->read(buffer);
     progress(stream->fraction());
-    offset += buffer.size();
-    stream->refuse_bomb(std::exchange(has_news, false) || (!has_lines && offset < kMostLeadingZeros));
-    return stream->read(buffer);
+    stream->refuse_bomb(std::exchange(has_news, false));
+    const std::string_view text(buffer.data(), stream->read(buffer));
+    offset += text.size();
+    has_news =
+        offset <= kMostLeadingZeros && text.ends_with('\0') && !has_lines && text.find('\n') == text.npos;
+    return text.size();
   };
 
   std::deque<Fragment>& all = fragments.all();

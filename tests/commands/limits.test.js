@@ -39,19 +39,20 @@ test("a study file's keys cannot nest deeply enough to fill the stack", () => {
 
 test("a decompression bomb is refused", () => {
   for (const [command, name, filling] of [
-    ["info", "bomb.trace.gz", "% nothing to see\n".padStart(64, "%")],
+    ["info", "bomb.trace.gz", "%\n"],
     ["gclog", "bomb.log.gz", "a"],
+    ["gclog", "bomb.log.gz", "\n"],
     ["gclog", "bomb.log.gz", 0],
   ]) {
     writeFileSync(file(name), megabytes(400, filling));
-    assert.match(refusal(`${command} ${name}`), /bomb\.\w+\.gz: from byte \d+, it expands over 100 times/);
+    assert.match(refusal(`${command} ${name}`), /bomb\.\w+\.gz: from byte \d+, it expands over 300 times/);
   }
 });
 
 test("what only compresses well is read", () => {
-  writeFileSync(file("same.trace.gz"), Buffer.concat([gzipSync("a T1 O1 S16 N0\n+ T1 O1\n"), megabytes(40, "r T1 O1 F8 S4 V0".padEnd(63) + "\n")]));
-  assert.equal(json("info", "same.trace.gz").events, 2 + 40 * 2 ** 14);
-  writeFileSync(file("rotated.log.gz"), Buffer.concat([megabytes(40, 0), gzipSync(readFileSync(file("serial.log")))]));
+  writeFileSync(file("same.trace.gz"), Buffer.concat([gzipSync("a T1 O1 S16 N0\n+ T1 O1\n"), megabytes(8, "r T1 O1 F8 S4  \n")]));
+  assert.equal(json("info", "same.trace.gz").events, 2 + 8 * 2 ** 16);
+  writeFileSync(file("rotated.log.gz"), Buffer.concat([megabytes(8, 0), gzipSync(readFileSync(file("serial.log")))]));
   const pauses = (name) => json("gclog", name).pause_total_ms;
   assert.ok(pauses("serial.log"));
   assert.deepEqual(pauses("rotated.log.gz"), pauses("serial.log"));

@@ -148,8 +148,8 @@ std::size_t InputStream::read(std::span<char> buffer) {
 }
 
 void InputStream::refuse_bomb(bool had_content) {
-  constexpr Bytes kLongestIdle = 32 * kMiB;
-  constexpr Bytes kMostExpansion = 100;
+  constexpr Bytes kLongestIdle = 4 * kMiB;
+  constexpr Bytes kMostExpansion = 300;
   if (had_content) {
     idle_since_ = position_;
     idle_bytes_ = 0;
