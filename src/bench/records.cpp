@@ -337,7 +337,7 @@ Records parse_records(std::string_view text, const std::string& name) {
   for (std::size_t number = 1; !text.empty(); ++number) {
     const std::size_t end = std::min(text.find('\n'), text.size());
     const std::string_view line = text.substr(0, end);
-    if (end == text.size() && number > 1) break;
+    if (end == text.size() && number > 1 && !Json::accept(line)) break;
     text.remove_prefix(std::min(end + 1, text.size()));
     try {
       if (number == 1) {

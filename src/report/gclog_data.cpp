@@ -319,7 +319,7 @@ class Members {
 SavedPrediction read_prediction(const std::filesystem::path& path) {
   Json json;
   try {
-    json = Json::parse(read_file(path, 256 * kMiB, "a prediction"));
+    json = Json::parse(read_file(path, 256 * kMiB, "a prediction"), nullptr, true, /*ignore_comments=*/true);
   } catch (const Json::parse_error& error) {
     fail("{}: this is not the output of 'heapwright predict --json': its JSON breaks at byte {}",
          path.string(), error.byte);

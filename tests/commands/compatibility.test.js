@@ -5,7 +5,7 @@ import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { ROOT } from "../manual/pages.js";
-import { folder, run } from "../text/harness.js";
+import { folder, json, run } from "../text/harness.js";
 
 const STORED = join(ROOT, "tests/stored");
 cpSync(STORED, folder, { recursive: true });
@@ -76,4 +76,13 @@ for (const [name, line] of Object.entries({ ...EXACT, ...MODELLED })) {
 
 test("a study file still means the same runs", () => {
   assert.match(run("bench", "study.toml", "--dry-run").stdout, /^In all +2 +4 +0$/m);
+});
+
+test("results and predictions that an editor has saved give the same", () => {
+  const saved = (name, edit, as) => writeFileSync(join(folder, as), edit(readFileSync(join(STORED, name), "utf8")));
+  saved("results.jsonl", (text) => `\uFEFF${text.trimEnd().replaceAll("\n", "\r\n")}`, "RESULTS.JSONL");
+  assert.deepEqual(json("bench", "RESULTS.JSONL"), json("bench", "results.jsonl"));
+  saved("prediction.json", (text) => `// Monday's\n${text}`, "noted.json");
+  const comparison = (name) => json("gclog", "serial.log", "--prediction", name).comparison;
+  assert.deepEqual(comparison("noted.json"), comparison("prediction.json"));
 });

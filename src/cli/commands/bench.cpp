@@ -159,7 +159,8 @@ int run_bench(BenchOptions& options, Command& command) {
   };
   if (options.json && options.csv) fail("choose one of --json and --csv");
   const std::filesystem::path first = options.files[0];
-  if (options.files.size() == 1 && (is_directory(first) || first.extension() == ".jsonl")) {
+  if (options.files.size() == 1 &&
+      (is_directory(first) || strcasecmp(first.extension().c_str(), ".jsonl") == 0)) {
     if (!options.settings.empty() || !options.set.empty() || options.execution.fresh ||
         options.execution.slice_s) {
       fail("{}: stored results are only shown. To resume a study, repeat the command that began it",
