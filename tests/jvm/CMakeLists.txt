@@ -3,10 +3,12 @@ find_package(Java 17 REQUIRED COMPONENTS Development)
 
 file(GLOB_RECURSE programs CONFIGURE_DEPENDS programs/*.java)
 set(jar ${CMAKE_CURRENT_BINARY_DIR}/programs.jar)
+set(in_utf8 ${CMAKE_COMMAND} -E env LC_ALL=C.UTF-8) # A class has an accent in its name, and so in that of its file.
 add_custom_command(
   OUTPUT ${jar}
-  COMMAND ${Java_JAVAC_EXECUTABLE} -J-Xmx256m -g -source 17 -target 17 -Xlint:-options -XDignore.symbol.file -encoding UTF-8 -d classes ${programs}
-  COMMAND ${Java_JAR_EXECUTABLE} -J-Xmx256m --create --file ${jar}
+  COMMAND ${in_utf8} ${Java_JAVAC_EXECUTABLE} -J-Xmx256m -g -source 17 -target 17 -Xlint:-options
+          -XDignore.symbol.file -encoding UTF-8 -d classes ${programs}
+  COMMAND ${in_utf8} ${Java_JAR_EXECUTABLE} -J-Xmx256m --create --file ${jar}
           --manifest ${CMAKE_CURRENT_SOURCE_DIR}/programs/MANIFEST.MF -C classes .
   DEPENDS ${programs} programs/MANIFEST.MF
   VERBATIM)
