@@ -41,7 +41,7 @@ globalThis.chrome = {
     },
   },
 };
-mock.timers.enable({ apis: ["setTimeout"] });
+mock.method(globalThis, "setTimeout", () => 0); // No page here keeps the extension waiting.
 await import("../extension/background.js");
 
 const send = (request) => new Promise((resolve) => listener(request, { url: "extension://popup.html" }, resolve));
