@@ -144,7 +144,7 @@ public final class Mop {
     return Tables.ENTRIES.get(offset + Objects.checkIndex(index(index), length));
   }
 
-  /** Mapping the file would start the JDK's method handles, which allocates and takes tens of milliseconds. */
+  /** Mapping the file would start the JDK's method handles, which is slow and allocates. */
   private static final class Tables {
     static final LongBuffer ENTRIES = read();
 
