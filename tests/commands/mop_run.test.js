@@ -158,7 +158,7 @@ test("a local or a temporary is a root for just as long as MOP says", () => {
     "java-serial": ["--", "-Xmx64m", "-Xmn8m", PROMPT_JIT["java-serial"]],
     dotnet: ["--env", "DOTNET_GCHeapHardLimit=0x4000000"],
     node: ["--", "--max-old-space-size=60", "--max-semi-space-size=1", PROMPT_JIT.node],
-    go: ["--env", "GOGC=10", "--env", "GODEBUG=gctrace=1"],
+    go: ["--env", "GOGC=10", "--env", "GODEBUG=gctrace=1,gcstoptheworld=1"], // A concurrent cycle may end too late.
     "native-mark-sweep": ["--", "--heap=64m"],
   };
   for (const [runtime, limit] of Object.entries(limits).filter(([name]) => tested(name).length > 0)) {
