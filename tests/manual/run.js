@@ -16,6 +16,11 @@ const EDITS = [
   // A study takes an hour.
   [/(bench \S+\.toml .*?)( --for \S+)?( +#.*)?$/gm, "$1 --for 5s"],
   [/\(seq 100\)/g, "(seq 3)"],
+  [/app\.jar Main\b/g, "app.jar Leak"],
+  [/--runtime NAME/g, "--runtime node"],
+  [/--delay 2m/g, "--delay 1ms"],
+  // A slow marker may rightly run out of heap.
+  [/^heapwright sim .*--mark-rate 1 .*/gm, "$& || (($? == 3))"],
   // A server that is killed does not end with 0.
   [/wait \$!$/gm, "$& || (($? == 143))"],
   // These show a check that fails.
@@ -24,11 +29,12 @@ const EDITS = [
 
 /** What the pages take the reader to have. The build tools are stand-ins that fork a JVM as the real ones do. */
 const SET_UP = String.raw`
-  cp -r "$ROOT"/{workloads,examples} . && mkdir -p tests/commands && cp -r "$ROOT/tests/commands/programs" tests/commands
+  cp -r "$ROOT"/{workloads,examples,benchmarks} . && mkdir -p tests/commands && cp -r "$ROOT/tests/commands/programs" tests/commands
   cp -r examples/waste src && ln -s "$ROOT/build" build
   javac -J-Xmx256m -d classes src/*.java && jar -J-Xmx256m -cfe app.jar Leak -C classes .
-  printf '#!/bin/sh\nexec java -Dsurefire -jar app.jar\n' >mvn
-  printf '#!/bin/sh\nexec java "-Dworker=Gradle Test Executor 1" -jar app.jar\n' >gradlew
+  cp app.jar surefire.jar && cp app.jar 'Gradle Test Executor.jar'
+  printf '#!/bin/sh\nexec java -jar surefire.jar\n' >mvn
+  printf '#!/bin/sh\nexec java -jar "Gradle Test Executor.jar"\n' >gradlew
   printf '#!/bin/sh\nexec java -jar app.jar\n' >start-server.sh
   chmod +x mvn gradlew start-server.sh
   heapwright record -o app.hwt -- java -jar app.jar
