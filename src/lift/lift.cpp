@@ -46,11 +46,7 @@ trace::Opener trace_of(std::shared_ptr<const mop::Program> program) {
 class Lifter {
  public:
   Lifter(const trace::Opener& open, const std::string& name, const Options& options, const Progress& progress)
-      : open_(part_to_lift(open, options)),
-        name_(name),
-        options_(options),
-        progress_(progress),
-        max_size_(options.budget()) {}
+      : open_(part_to_lift(open, options)), name_(name), options_(options), progress_(progress) {}
 
   Lifted run() {
     if (options_.model || !replay()) model();
@@ -81,7 +77,7 @@ class Lifter {
     lifted_.text = mop::print(mop::parse(std::string(heading) + draft.text, name_));
     lifted_.makeup = draft.makeup;
     renamings_ = std::move(draft.renamings);
-    return lifted_.text.size() <= max_size_;
+    return lifted_.text.size() <= options_.budget();
   }
 
   bool replay() {
@@ -105,7 +101,7 @@ class Lifter {
         plan(grammar, bodies, encoding, future, types, origins, options_.most_code);
     Draft draft = write_replay({options_, types, origins, *script, encoding, grammar, bodies, plans}, names);
     lifted_.replay_size = draft.text.size();
-    if (draft.text.size() > max_size_) return false;
+    if (draft.text.size() > options_.budget()) return false;
     if (!adopt(std::move(draft), options_.uses
                                      ? "// A replay of a trace, made by `heapwright mop lift --uses`.\n"
                                      : "// A replay of a trace, made by `heapwright mop lift`.\n")) {
@@ -118,7 +114,7 @@ class Lifter {
 
   void model() {
     lifted_.form = Lifted::Form::kModel;
-    Bytes size = std::min(max_size_, kLargestModel);
+    Bytes size = std::min(options_.budget(), kLargestModel);
     const auto epochs = static_cast<std::uint32_t>(std::clamp<Bytes>(size / kTextPerEpoch, 1, kMostEpochs));
     const Cohorts cohorts = count_cohorts(open_, original(), epochs, options_, stage(progress_, 0.65, 0.7));
     for (; !adopt(write_model(cohorts, original(), options_, size),
@@ -126,7 +122,7 @@ class Lifter {
          size = size * 4 / 5) {
       if (size > kKiB) continue;
       fail("{}: no program fits in {}: the smallest model of this trace takes about {}", name_,
-           format_bytes(max_size_), format_bytes(lifted_.text.size()));
+           format_bytes(options_.budget()), format_bytes(lifted_.text.size()));
     }
   }
 
@@ -146,7 +142,6 @@ class Lifter {
   const std::string& name_;
   const Options& options_;
   const Progress& progress_;
-  Bytes max_size_;
   std::shared_future<heap::Summary> original_;
   std::vector<std::pair<std::string, std::string>> renamings_;
   Lifted lifted_;
