@@ -5,15 +5,11 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { ROOT } from "../manual/pages.js";
-import { file, folder, json, run } from "../text/harness.js";
+import { file, folder, json, refusal } from "../text/harness.js";
 
 cpSync(join(ROOT, "tests/stored"), folder, { recursive: true });
 
-function refusal(line) {
-  const { status, stderr } = run(...line.split(" "));
-  assert.equal(status, 2, `${line}: ${stderr}`);
-  return stderr;
-}
+const refused = (line) => refusal(...line.split(" "));
 
 /** Members of a gzip file follow each other. */
 const megabytes = (count, filling) => Buffer.concat(Array(count).fill(gzipSync(Buffer.alloc(1 << 20, filling))));
@@ -23,18 +19,18 @@ test("a huge file is refused by name", () => {
     writeFileSync(file(name), "");
     truncateSync(file(name), 2 ** 30);
   }
-  assert.match(refusal("model --costs huge.json"), /huge\.json: a file of costs is at most 64/);
-  assert.match(refusal("predict version-1.hwt --compare huge.json"), /huge\.json: a file of flags is at most 16/);
-  assert.match(refusal("gclog serial.log --prediction huge.json"), /huge\.json: a prediction is at most 256/);
-  assert.match(refusal("bench huge.toml"), /huge\.toml: a study file is at most 1/);
-  assert.match(refusal("bench huge.jsonl"), /huge\.jsonl:1: these are not the results/);
+  assert.match(refused("model --costs huge.json"), /huge\.json: a file of costs is at most 64/);
+  assert.match(refused("predict version-1.hwt --compare huge.json"), /huge\.json: a file of flags is at most 16/);
+  assert.match(refused("gclog serial.log --prediction huge.json"), /huge\.json: a prediction is at most 256/);
+  assert.match(refused("bench huge.toml"), /huge\.toml: a study file is at most 1/);
+  assert.match(refused("bench huge.jsonl"), /huge\.jsonl:1: these are not the results/);
 });
 
 test("a study file's keys cannot nest deeply enough to fill the stack", () => {
   writeFileSync(file("deep.toml"), `${"a.".repeat(12_000)}a = 1`);
-  assert.match(refusal("bench deep.toml"), /deep\.toml:1: a: the keys here are/);
+  assert.match(refused("bench deep.toml"), /deep\.toml:1: a: the keys here are/);
   writeFileSync(file("deep.toml"), `${"a.".repeat(200_000)}a = 1`);
-  assert.match(refusal("bench deep.toml"), /deep\.toml: a study file has at most 12,000 dots/);
+  assert.match(refused("bench deep.toml"), /deep\.toml: a study file has at most 12,000 dots/);
 });
 
 test("a decompression bomb is refused", () => {
@@ -45,7 +41,7 @@ test("a decompression bomb is refused", () => {
     ["gclog", "bomb.log.gz", 0],
   ]) {
     writeFileSync(file(name), megabytes(400, filling));
-    assert.match(refusal(`${command} ${name}`), /bomb\.\w+\.gz: from byte \d+, it expands over 300 times/);
+    assert.match(refused(`${command} ${name}`), /bomb\.\w+\.gz: from byte \d+, it expands over 300 times/);
   }
 });
 

@@ -6,7 +6,7 @@ import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
-import { file, folder, json, run, succeed } from "../text/harness.js";
+import { file, folder, json, refusal, run, succeed } from "../text/harness.js";
 
 const root = fileURLToPath(new URL("../../", import.meta.url));
 const example = `${root}examples/cache.mop`;
@@ -23,12 +23,6 @@ const workload = (name, ...settings) => [`${root}workloads/${name}.mop`, ...sett
 /** Runs a line of shell, in which "$0" is the program. */
 const shell = (line) => spawnSync("sh", ["-c", line, resolve(process.env.HEAPWRIGHT)], { cwd: folder, encoding: "utf8" });
 const formatted = (text) => run("mop", "fmt", save(text)).stdout;
-
-function refusal(...args) {
-  const { status, stderr } = run(...args);
-  assert.equal(status, 2, stderr);
-  return stderr;
-}
 
 test("the example has the objects, sizes and sites that its text implies", () => {
   const info = json("info", example, "--set", "requests=100");

@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
-import { file, folder, json, run, succeed } from "../text/harness.js";
+import { file, folder, json, refusal, run, succeed } from "../text/harness.js";
 
 process.env.HEAPWRIGHT_BUILD_CACHE = folder;
 
@@ -55,11 +55,7 @@ const secrets = (info) => {
 };
 const SECRETS = [12_000, 12_000 * 32, 300];
 
-function refusal(...args) {
-  const { status, stderr } = run("mop", "lift", ...args);
-  assert.equal(status, 2, stderr);
-  return stderr;
-}
+const refused = (...args) => refusal("mop", "lift", ...args);
 
 test("a replay has all of a JVM's objects, and says so", () => {
   const { form, fidelity, threads } = lift("whole.mop");
@@ -168,12 +164,12 @@ test("the lifted workloads are valid, and have the params that a study sets", ()
 
 test("what cannot be done is refused, and an earlier file stays whole", () => {
   writeFileSync(file("old.mop"), "void main() {}\n");
-  assert.match(refusal(CACHE, "-o", "old.mop", "--from", "1g"), /the window starts at 1.*allocates only/);
-  assert.match(refusal(CACHE, "-o", "old.mop", "--from", "2k", "--to", "1k"), /--to must be later/);
-  assert.match(refusal(CACHE, "-o", "old.mop", "--max-size", "100"), /no program fits in 100/);
-  assert.match(refusal(CACHE, "-o", "old.mop", "--model", "--uses"), /a model has no uses/);
-  assert.match(refusal(CACHE, "-o", "old.txt"), /ends in \.mop/);
-  assert.match(refusal("old.mop", "-o", "old.mop"), /would replace the trace/);
-  assert.match(refusal("absent.hwt", "-o", "old.mop"), /absent\.hwt/);
+  assert.match(refused(CACHE, "-o", "old.mop", "--from", "1g"), /the window starts at 1.*allocates only/);
+  assert.match(refused(CACHE, "-o", "old.mop", "--from", "2k", "--to", "1k"), /--to must be later/);
+  assert.match(refused(CACHE, "-o", "old.mop", "--max-size", "100"), /no program fits in 100/);
+  assert.match(refused(CACHE, "-o", "old.mop", "--model", "--uses"), /a model has no uses/);
+  assert.match(refused(CACHE, "-o", "old.txt"), /ends in \.mop/);
+  assert.match(refused("old.mop", "-o", "old.mop"), /would replace the trace/);
+  assert.match(refused("absent.hwt", "-o", "old.mop"), /absent\.hwt/);
   assert.equal(text("old.mop"), "void main() {}\n");
 });

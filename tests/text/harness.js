@@ -21,6 +21,13 @@ export function succeed(...args) {
   assert.equal(status, 0, stderr);
 }
 
+/** @param {string[]} args Gives the message. */
+export function refusal(...args) {
+  const { status, stderr } = run(...args);
+  assert.equal(status, 2, stderr);
+  return stderr;
+}
+
 /** @param {string[]} args */
 export function json(...args) {
   const { stdout, stderr } = run(...args, "--json");
