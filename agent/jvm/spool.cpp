@@ -7,13 +7,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <mutex>
 #include <span>
 #include <system_error>
 #include <vector>
 
-#include "heapwright/record/packing.hpp"
+#include "jvm/event_file.hpp"
 #include "jvm/resources.hpp"
 
 namespace heapwright::agent::spool {
@@ -38,15 +37,12 @@ struct Files {
   std::mutex lock;  // Of all below.
   std::vector<ThreadLog*> logs;
   std::vector<Run> runs;
-  std::vector<Record> staged;  // Of a block that is not yet full.
-  std::string packed;
+  std::optional<EventFile> writer;
   Identity last_thread = 0;
   Bytes merge_span = 0;
-  Bytes written = 0;
   Bytes size_limit = 0;
   Bytes disk_limit = 0;
-  std::string failure;
-  bool notes_are_whole = true;
+  std::string notes_failure;
   bool closed = false;
 };
 
@@ -57,17 +53,8 @@ int create(const char* extension) {
   return ::open((files.stem.string() + extension).c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 }
 
-bool write_all(int file, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t count = ::write(file, bytes.data(), bytes.size());
-    if (count < 0 && errno == EINTR) continue;
-    if (count < 0) {
-      files.failure = "writing failed: " + std::generic_category().message(errno);
-      return false;
-    }
-    bytes.remove_prefix(count);
-  }
-  return true;
+const std::string& failure() {
+  return files.notes_failure.empty() ? files.writer->failure() : files.notes_failure;
 }
 
 void write_notes() {
@@ -76,26 +63,12 @@ void write_notes() {
     const std::scoped_lock guard(files.notes_lock);
     notes.swap(files.new_notes);
   }
-  if (files.notes_are_whole) files.notes_are_whole = write_all(files.notes, notes);
+  if (files.notes_failure.empty()) files.notes_failure = write_all(files.notes, notes);
 }
 
-void write_staged() {
-  if (files.staged.empty()) return;
-  files.packed.clear();
-  record::pack(files.staged, files.last_thread, files.packed);
-  if (files.failure.empty()) write_all(files.events, files.packed);
-  files.written += files.packed.size();
-  files.staged.clear();
-}
-
+/// No event goes after a note that was lost.
 void stage(std::span<const Record> records) {
-  while (!records.empty()) {
-    const auto part =
-        records.first(std::min(records.size(), record::BlockHeader::kMaxRecords - files.staged.size()));
-    files.staged.insert(files.staged.end(), part.begin(), part.end());
-    records = records.subspan(part.size());
-    if (files.staged.size() == record::BlockHeader::kMaxRecords) write_staged();
-  }
+  if (files.notes_failure.empty()) files.writer->append(records, files.last_thread);
 }
 
 /// Takes the log's runs from before turn `end`. Later ones wait, since other threads may yet log before them.
@@ -142,6 +115,7 @@ bool open(const std::filesystem::path& folder, const record::Settings& settings)
   files.stem = folder / std::to_string(getpid());
   files.events = create(record::kEventsExtension);
   flock(files.events, LOCK_EX);  // Tells that more may come.
+  files.writer.emplace(files.events);
   files.notes = create(record::kNotesExtension);
   files.merge_span = settings.merge_span;
   // Most spools are 5 to 15 times the size of their traces. Finishing cuts off any excess.
@@ -203,7 +177,7 @@ void mark_time(std::uint32_t milliseconds) {
   const Record time{Kind::kTime, 0, 0, 0, milliseconds};
   if (files.closed) return;
   stage({&time, 1});
-  write_staged();
+  files.writer->send();
 }
 
 std::string why_full() {
@@ -211,17 +185,18 @@ std::string why_full() {
   struct stat status {};
   if (fstat(files.events, &status) == 0 && status.st_nlink == 0) return "nothing waits for the trace";
   if (access((files.stem.parent_path() / record::kStopFile).c_str(), F_OK) == 0) return record::kOutlived;
-  if (files.written > files.size_limit) return record::kSizeReached;
-  if (files.written > files.disk_limit) return "half of the free disk space was used";
-  return files.failure;
+  if (files.writer->size() > files.size_limit) return record::kSizeReached;
+  if (files.writer->size() > files.disk_limit) return "half of the free disk space was used";
+  return failure();
 }
 
 void close(const std::string& reason) {
   const std::scoped_lock guard(files.lock);
   if (files.closed) return;
   flush_locked(nullptr);
-  write_staged();
-  const std::string why = reason.empty() ? files.failure : reason;
+  files.writer->send();
+  files.writer->wait();
+  const std::string why = reason.empty() ? failure() : reason;
   note({.stop = why});
   write_notes();
   files.closed = true;
