@@ -48,7 +48,7 @@ inline Graph::EdgeIndex Graph::take_edges(std::uint32_t count) {
   return static_cast<EdgeIndex>(first);
 }
 
-Graph::Node Graph::allocate(ObjectId id, std::uint32_t slot_count) {
+[[gnu::flatten]] Graph::Node Graph::allocate(ObjectId id, std::uint32_t slot_count) {
   if (spare_objects_.empty()) {
     if (objects_.size() > std::numeric_limits<std::uint32_t>::max()) {
       fail("the live heap has more than the limit of 4 billion objects");
@@ -79,7 +79,7 @@ void Graph::retire(Node node) {
   if (at(node).held) enqueue(node);
 }
 
-void Graph::drop_root(Node node) {
+[[gnu::flatten]] void Graph::drop_root(Node node) {
   Object& object = at(node);
   if (--object.roots == 0 && object.parent == 0) enqueue(node);
 }
@@ -96,7 +96,7 @@ inline void Graph::unlink(EdgeIndex index) {
   edge.target = Node::kNull;
 }
 
-void Graph::store(Node holder, std::uint32_t slot, Node target) {
+[[gnu::flatten]] void Graph::store(Node holder, std::uint32_t slot, Node target) {
   const EdgeIndex index = at(holder).edges + slot;
   if (edges_[index].target == target) return;
   if (edges_[index].target != Node::kNull) unlink(index);
@@ -108,7 +108,7 @@ void Graph::store(Node holder, std::uint32_t slot, Node target) {
   if (object.held) enqueue(target);
 }
 
-const Graph::Changes& Graph::settle() {
+[[gnu::flatten]] const Graph::Changes& Graph::settle() {
   changes_.held.clear();
   changes_.released.clear();
   changes_.dead.clear();
@@ -173,7 +173,7 @@ bool Graph::adopt(Node node, std::size_t budget) {
 /// Lowers `holder` and its ancestors below `node`, unless `node` is one of them. It climbs until the gap is
 /// at least the square of the distance, and spreads the ranks evenly, as in order maintenance (Dietz and
 /// Sleator).
-bool Graph::rank_below(Node holder, Node node, std::size_t& budget) {
+[[gnu::noinline]] bool Graph::rank_below(Node holder, Node node, std::size_t& budget) {
   const Rank limit = at(node).rank;
   Rank climbed = 0;
   Rank gap = 0;
@@ -203,7 +203,7 @@ bool Graph::rank_below(Node holder, Node node, std::size_t& budget) {
 
 /// Searches upwards for a parent and downwards through the subtree by turns, with growing budgets, so the
 /// cost is that of whichever ends first.
-void Graph::rescue_or_bury(Node node) {
+[[gnu::noinline]] void Graph::rescue_or_bury(Node node) {
   at(node).loose = true;
   loose_.assign(1, node);
   Scan scan;

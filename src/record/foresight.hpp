@@ -21,7 +21,7 @@ enum Ahead : std::uint8_t {
   kSubjectsHoldEnds = 4,  ///< If the thread has a hold on it.
   kValuesHoldEnds = 8,
   kHoldStarts = 16,     ///< On the object that the record acquires.
-  kInConstructor = 32,  ///< Of the subject.
+  kInConstructor = 32,  ///< Of the subject. It must stay the highest.
 };
 
 struct Foresight {

@@ -120,7 +120,7 @@ inline void Translator::store(const Record& record, bool is_element, std::uint8_
   }
 }
 
-void Translator::copy(const Record& record, std::uint8_t flags) {
+[[gnu::noinline]] void Translator::copy(const Record& record, std::uint8_t flags) {
   const Object& to = find(record.subject);
   const Object& from = find(record.value);
   const std::uint32_t to_slot = operands_.subject;
@@ -143,7 +143,7 @@ void Translator::copy(const Record& record, std::uint8_t flags) {
   }
 }
 
-void Translator::clone(const Record& record) {
+[[gnu::noinline]] void Translator::clone(const Record& record) {
   const Object& to = find(record.subject);
   const Object& from = find(record.value);
   if (to.number == 0 || to.type != from.type) return;
@@ -173,7 +173,7 @@ inline void Translator::load(const Record& record, bool is_element, std::uint8_t
   }
 }
 
-void Translator::change_root(const Record& record) {
+[[gnu::noinline]] void Translator::change_root(const Record& record) {
   const Object& object = find(record.value);
   if (object.number == 0) return;
   const auto kind = static_cast<RootKind>(record.detail);
@@ -186,7 +186,7 @@ void Translator::change_root(const Record& record) {
   }
 }
 
-void Translator::mark(const Record& record) {
+[[gnu::noinline]] void Translator::mark(const Record& record) {
   const auto about_thread = [&](Op op) {
     writer_.append({.op = op, .thread = thread_, .index = raw(names_.thread(record.number))});
   };
@@ -206,7 +206,8 @@ void Translator::mark(const Record& record) {
 }
 
 inline void Translator::translate(const Record& record, std::uint8_t ahead) {
-  const std::uint8_t flags = (ahead & kInConstructor) != 0 ? trace::kNotAUse : 0;
+  // It is the highest flag. To test its bit, GCC spills the byte and loads a word, which stalls.
+  const std::uint8_t flags = ahead >= kInConstructor ? trace::kNotAUse : 0;
   switch (record.kind) {
     case Kind::kOperands: operands_ = record; break;
     case Kind::kThread: thread_ = names_.thread(record.number); break;
@@ -301,7 +302,7 @@ void Translator::finish() {
   settle();
 }
 
-bool Translator::take(std::span<const Record> records, std::span<const char> ahead) {
+[[gnu::flatten]] bool Translator::take(std::span<const Record> records, std::span<const char> ahead) {
   for (std::size_t index = 0; index < records.size(); ++index) {
     // Most of the time would otherwise go on waiting for memory.
     constexpr std::size_t kLead = 8;

@@ -277,6 +277,8 @@ bool Engine::replay(std::span<const Event> batch) {
 
   const bool watched = !event_listeners_.empty() || hooks_.events;
   for (const Event& event : batch) {
+    if (constexpr int kLead = 8; batch.data() + batch.size() - &event > 2 * kLead)
+      store_.prefetch((&event)[kLead].object, (&event)[2 * kLead].object);
     if (watched) {
       event_ = &event;
       for (Listener* listener : event_listeners_) listener->on_event(event);

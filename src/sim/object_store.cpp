@@ -6,6 +6,11 @@
 
 namespace heapwright::sim {
 
+Object* ObjectStore::find_old(ObjectId id) const {
+  const auto found = old_.find(raw(id));
+  return found == old_.end() ? nullptr : found->second;
+}
+
 void ObjectStore::refill(std::size_t size_class) {
   constexpr std::size_t kBatchBytes = 16 * kKiB;
   const std::size_t bytes = bytes_of(size_class);

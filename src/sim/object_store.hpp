@@ -41,10 +41,15 @@ class ObjectStore {
   }
 
   /// Null if it was freed, or if `id` is null.
-  [[nodiscard]] Object* find(ObjectId id) const {
+  [[nodiscard, gnu::always_inline]] Object* find(ObjectId id) const {
     if (raw(id) >= ring_start_) return ring_[raw(id) & ring_mask_];
-    const auto found = old_.find(raw(id));
-    return found == old_.end() ? nullptr : found->second;
+    return find_old(id);
+  }
+
+  /// For an object that will be wanted soon. Only the young are worth it.
+  [[gnu::always_inline]] void prefetch(ObjectId near, ObjectId far) const {
+    __builtin_prefetch(&ring_[raw(far) & ring_mask_]);
+    __builtin_prefetch(ring_[raw(near) & ring_mask_]);
   }
 
   void remove(Object& object) {
@@ -79,6 +84,7 @@ class ObjectStore {
     return kLine * (size_class < 8 ? size_class + 1 : (size_class % 4 + 5) << (size_class / 4 - 1));
   }
 
+  [[nodiscard]] Object* find_old(ObjectId id) const;
   void refill(std::size_t size_class);
   std::byte* carve(std::size_t bytes);
   void make_room_in_ring();

@@ -16,7 +16,7 @@ class RootSet {
     std::int64_t count = 0;
   };
 
-  void add(Object& object) {
+  [[gnu::always_inline]] void add(Object& object) {
     if (object.root_ != 0) {
       ++entries_[object.root_ - 1].count;
       return;

@@ -116,6 +116,10 @@ inline void ChunkEncoder::put_event(const Event& event) {
   }
 }
 
+[[gnu::flatten]] void ChunkEncoder::put_events(std::span<const Event> events) {
+  for (const Event& event : events) put_event(event);
+}
+
 std::string ChunkEncoder::encode(std::span<const Event> events) {
   EventsPayload payload{events_, objects_, {}};
   context_ = {};
@@ -123,7 +127,7 @@ std::string ChunkEncoder::encode(std::span<const Event> events) {
   while (!events.empty()) {
     const auto run = events.first(std::min<std::size_t>(events.size(), 1024));
     make_room(run.size());
-    for (const Event& event : run) put_event(event);
+    put_events(run);
     events = events.subspan(run.size());
   }
 

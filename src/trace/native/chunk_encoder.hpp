@@ -42,6 +42,7 @@ class ChunkEncoder {
   void make_room(std::size_t events);
   void put(Column column, std::uint64_t number);
   void put_event(const Event& event);
+  void put_events(std::span<const Event> events);
 
   std::uint64_t events_ = 0;
   std::uint64_t objects_ = 0;
