@@ -121,6 +121,20 @@ TEST(LivenessOracle, NeedsJustTheBound) {
   EXPECT_EQ(script.run(knowing(knowledge, {"liveness-oracle", 109})).outcome, Outcome::kOutOfMemory);
 }
 
+TEST(LivenessOracle, KeepsAnObjectToItsLastUseHoweverFarOff) {
+  for (const int wait : {1, 4093, 4094, 4095, 4096, 9000}) {
+    testing::Script script;
+    script.trace.header.features |= trace::kHasUses;
+    const ObjectId kept = script.hold(script.make(1000));
+    for (int filler = 0; filler < wait; ++filler) script.make(8);
+    script.make(16);
+    script.trace.events.push_back(trace::Event::use({}, kept));
+    script.make(500);
+    script.add_deaths();
+    EXPECT_EQ(liveness_bound(script.opener(), LastUses(script.opener())).needed.peak, 1016) << wait;
+  }
+}
+
 /// What the programs of a test added up to, which shows that the checks had something to catch.
 struct Savings {
   Bytes reachable = 0;

@@ -1,6 +1,8 @@
 #include "heapwright/sim/liveness/last_uses.hpp"
 
+#include <array>
 #include <queue>
+#include <utility>
 
 #include "heapwright/heap/live_objects.hpp"
 #include "heapwright/sim/object.hpp"
@@ -31,6 +33,33 @@ class RetentionMeter {
   Retention result_;
 };
 
+/// The bytes whose last use comes after each number of allocations. Most come soon, and need no sorting.
+class Ends {
+ public:
+  void add(std::uint64_t allocations, Bytes size) {
+    if (allocations - passed_ < soon_.size()) {
+      soon_[allocations % soon_.size()] += size;
+    } else {
+      later_.emplace(allocations, size);
+    }
+  }
+
+  /// Takes each number in turn.
+  Bytes pass(std::uint64_t allocations) {
+    passed_ = allocations;
+    Bytes bytes = std::exchange(soon_[allocations % soon_.size()], 0);
+    for (; !later_.empty() && later_.top().first == allocations; later_.pop()) bytes += later_.top().second;
+    return bytes;
+  }
+
+ private:
+  using End = std::pair<std::uint64_t, Bytes>;
+
+  std::array<Bytes, 4096> soon_{};
+  std::priority_queue<End, std::vector<End>, std::greater<>> later_;
+  std::uint64_t passed_ = 0;
+};
+
 }  // namespace
 
 LastUses::LastUses(const trace::Opener& open, const Progress& progress) {
@@ -57,18 +86,16 @@ LivenessBound liveness_bound(const trace::Opener& open, const LastUses& last_use
   RetentionMeter reachable;
   RetentionMeter needed;
   heap::LiveObjects<Bytes> sizes;
-  using End = std::pair<std::uint64_t, Bytes>;  // An object's last use, and its size.
-  std::priority_queue<End, std::vector<End>, std::greater<>> ends;
+  Ends ends;
   Bytes clock = 0;
   trace::for_each_event(*source, progress, [&](const trace::Event& event) {
     if (event.op == trace::Op::kDeath) reachable.held -= sizes.remove(event, *source);
     if (event.op != trace::Op::kAllocate) return;
-    for (; !ends.empty() && ends.top().first < raw(event.object); ends.pop())
-      needed.held -= ends.top().second;
+    needed.held -= ends.pass(raw(event.object) - 1);
     const Bytes size = simulated_size(event);
     clock += size;
     sizes.add(event, size);
-    ends.emplace(last_uses.of(event.object), size);
+    ends.add(last_uses.of(event.object), size);
     reachable.add(size, (clock - 1) / span);
     needed.add(size, (clock - 1) / span);
   });
