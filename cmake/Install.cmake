@@ -12,8 +12,7 @@ install(EXPORT heapwright-targets NAMESPACE heapwright:: DESTINATION lib/cmake/h
 write_basic_package_version_file(heapwright-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/heapwright-config.cmake ${PROJECT_BINARY_DIR}/heapwright-config-version.cmake
         DESTINATION lib/cmake/heapwright)
-install(DIRECTORY workloads DESTINATION share/heapwright)
-install(DIRECTORY examples/collector examples/function-host DESTINATION share/heapwright/examples)
+install(DIRECTORY examples workloads DESTINATION share/heapwright)
 
 # The man page is made from the commands' own help.
 set(man_page ${PROJECT_BINARY_DIR}/heapwright.1)

@@ -1,6 +1,7 @@
 #include "heapwright/base/file.hpp"
 
 #include <fcntl.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -102,18 +103,30 @@ std::string read_file(const fs::path& path) {
 }
 
 std::string read_file(const fs::path& path, std::uint64_t most_bytes, std::string_view kind) {
-  File file = File::open(path);
+  return read_file(File::open(path), most_bytes, kind);
+}
+
+std::string read_file(File file, std::uint64_t most_bytes, std::string_view kind) {
   const std::uint64_t size = file.size();
   std::string bytes;
   std::array<char, 64 * kKiB> buffer{};
   while (const std::size_t count = file.read(buffer)) {
     if (std::max<std::uint64_t>(size, bytes.size() + count) > most_bytes) {
-      fail("{}: {} is at most {}", path.string(), kind, format_bytes(most_bytes));
+      fail("{}: {} is at most {}", file.name(), kind, format_bytes(most_bytes));
     }
     bytes.reserve(size);
     bytes.append(buffer.data(), count);
   }
   return bytes;
+}
+
+bool is_pipe(const fs::path& path) {
+  std::error_code ignored;
+  return is_other(path, ignored);
+}
+
+bool has_extension(const fs::path& path, const char* extension) {
+  return strcasecmp(path.extension().c_str(), extension) == 0;
 }
 
 OutputFile::OutputFile(const fs::path& path) : file_(create(path)) {}

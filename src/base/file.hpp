@@ -40,6 +40,12 @@ class File {
 std::string read_file(const std::filesystem::path& path);
 /// For what a user gives, which may be a pipe or of any size. `kind` is for the refusal: "a study file".
 std::string read_file(const std::filesystem::path& path, std::uint64_t most_bytes, std::string_view kind);
+std::string read_file(File file, std::uint64_t most_bytes, std::string_view kind);
+
+/// Also true of a device, since it too can be read only once.
+bool is_pipe(const std::filesystem::path& path);
+/// In any letter case. `extension` has its dot.
+bool has_extension(const std::filesystem::path& path, const char* extension);
 
 /// A file that takes its name only on `commit`, so a command that fails or is killed leaves an earlier file
 /// whole. A device or a pipe is written directly.

@@ -1,10 +1,14 @@
 #include "heapwright/base/spelling.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <cctype>
 #include <numeric>
+
+#include "heapwright/base/error.hpp"
+#include "heapwright/base/text.hpp"
 
 namespace heapwright {
 namespace {
@@ -46,6 +50,14 @@ std::string suggestion(std::string_view typed, const std::vector<std::string_vie
     }
   }
   return best.empty() ? "" : fmt::format(". Did you mean '{}'?", best);
+}
+
+std::size_t parse_choice(std::string_view typed, std::span<const std::string_view> names) {
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    if (boost::iequals(typed, names[index])) return index;
+  }
+  fail("'{}' is not one of {}{}", printable(typed), fmt::join(names, ", "),
+       suggestion(typed, {names.begin(), names.end()}));
 }
 
 }  // namespace heapwright

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,5 +9,8 @@ namespace heapwright {
 
 /// ". Did you mean 'name'?" for the one of `names` that `typed` is most likely a slip for, or else nothing.
 std::string suggestion(std::string_view typed, const std::vector<std::string_view>& names);
+
+/// The index of the one of `names` that was typed, in any letter case. Otherwise an `Error` lists them.
+std::size_t parse_choice(std::string_view typed, std::span<const std::string_view> names);
 
 }  // namespace heapwright

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "heapwright/base/error.hpp"
+#include "heapwright/base/spelling.hpp"
 #include "heapwright/base/text.hpp"
 #include "heapwright/bench/harnesses.hpp"
 #include "heapwright/emit/language.hpp"
@@ -49,9 +50,11 @@ Configuration configuration_of(const Study& study, const std::string& name) {
   const Harness* harness = find_harness(runtime.base);
   if (harness == nullptr) {
     const bool is_base = own != study.runtimes.end();
-    fail("{}there is no runtime called '{}'. They are {}", is_base ? printable(name) + ": base: " : "",
+    const auto names = runtime_names(is_base ? Study() : study);
+    fail("{}there is no runtime '{}'; there are {}", is_base ? printable(name) + ": base: " : "",
          printable(runtime.base),
-         printable(fmt::format("{}", fmt::join(runtime_names(is_base ? Study() : study), ", "))));
+         printable(fmt::format("{}{}", fmt::join(names, ", "),
+                               suggestion(runtime.base, {names.begin(), names.end()}))));
   }
   runtime.language = emit::find_runtime(runtime.base).language;
   runtime.emulated_limit = harness->enforcer != Enforcer::kRuntime;

@@ -6,16 +6,14 @@
 #include <utility>
 
 #include "heapwright/base/error.hpp"
+#include "heapwright/base/file.hpp"
 #include "heapwright/base/shell.hpp"
 
 namespace heapwright::cli {
 namespace {
 
 /// Standard input, a pipe or a device cannot be read again.
-bool can_be_passed_on(const std::string& value) {
-  std::error_code ignored;
-  return !value.empty() && value != "-" && !std::filesystem::is_other(value, ignored);
-}
+bool can_be_passed_on(const std::string& value) { return !value.empty() && value != "-" && !is_pipe(value); }
 
 /// Each use that the user made of `flag`, after a blank.
 std::string repeated_flag(const CLI::App& app, const std::string& flag) {
@@ -49,6 +47,10 @@ std::string Command::next_step() const {
   std::istringstream words(next_);
   for (std::string word; words >> word;) {
     if (word == "--") line += std::exchange(params, {});
+    if (word == "{--set}") {
+      params = repeated_flag(app_, "--set");
+      continue;
+    }
     if (word.starts_with('{')) {
       const std::size_t close = word.find('}');
       const std::string name = word.substr(1, close - 1);
@@ -57,6 +59,7 @@ std::string Command::next_step() const {
       if (!can_be_passed_on(value)) return {};
       word.replace(0, close + 1, shell_word(value));
       if (name == "TRACE" || name == "PROGRAM") params = repeated_flag(app_, "--set");
+      if (name == "TRACE") params += repeated_flag(app_, "--seed");
     }
     line += ' ' + word;
   }
@@ -102,6 +105,27 @@ void Command::parsed(const std::string& names, const std::string& placeholder,
     }
   };
   app_.add_option_function<std::string>(names, explaining, help)->type_name(placeholder);
+}
+
+void Command::writes(const std::string& name, const std::string& updated) { outputs_[name] = updated; }
+
+void Command::refuse_to_replace_inputs() const {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  for (const auto& [name, updated] : outputs_) {
+    for (const std::string& output : app_.get_option(name)->results()) {
+      if (output.starts_with("--")) fail("{} takes a file's name, and '{}' looks like a flag", name, output);
+      for (const CLI::Option* other : app_.get_options()) {
+        const std::string input = other->get_name();
+        if (other->get_type_name() != "FILE" || outputs_.contains(input) || input == updated) continue;
+        for (const std::string& path : other->results()) {
+          if (fs::equivalent(output, path, ignored)) fail("{}: that would replace an input", output);
+        }
+      }
+      if (has_extension(output, ".hwt") && fs::exists(output, ignored))
+        fail("{}: that is a trace's name, and this is no trace", output);
+    }
+  }
 }
 
 void Command::rest(const std::string& name, std::vector<std::string>& values, const std::string& help) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -23,7 +24,8 @@ class Command {
 
   void describe(const std::string& summary, const std::string& example);
   /// The natural next command, without "heapwright". `{TRACE}` or `{--output}` at the start of a word is what
-  /// the user gave. `{TRACE}` and `{PROGRAM}` bring their `--set` along.
+  /// the user gave. `{TRACE}` and `{PROGRAM}` bring their `--set` along, and the first its `--seed`.
+  /// `{--set}` is those alone.
   void leads_to(std::string next, std::string purpose);
 
   void flag(const std::string& names, bool& value, const std::string& help);
@@ -40,6 +42,9 @@ class Command {
   /// `parse` may throw an `Error`, which is reported under the option's name.
   void parsed(const std::string& names, const std::string& placeholder,
               const std::function<void(const std::string&)>& parse, const std::string& help);
+  /// Marks the option `name` as a file to write, other than a trace. It may not be a recording, nor the FILE
+  /// of another argument, unless that is `updated`.
+  void writes(const std::string& name, const std::string& updated = "");
   /// Everything after `--`, untouched.
   void rest(const std::string& name, std::vector<std::string>& values, const std::string& help);
   /// `check` is called once all arguments are known, before the action, with the words after `--`.
@@ -47,6 +52,7 @@ class Command {
 
   /// For `main`, which keeps these words from the parser so that it cannot reinterpret them.
   void take_rest(std::vector<std::string> words);
+  void refuse_to_replace_inputs() const;
   [[nodiscard]] bool has_rest() const { return rest_ != nullptr; }
   /// The line to end on. Empty if the output is for a program, or the next command could not read its input.
   [[nodiscard]] std::string next_step() const;
@@ -55,6 +61,7 @@ class Command {
   CLI::App& app_;
   std::string next_;
   std::string next_purpose_;
+  std::map<std::string, std::string> outputs_;  // Each with the input that it may replace.
   std::vector<std::string>* rest_ = nullptr;
   std::vector<std::function<void(const std::vector<std::string>&)>> checks_;
 };

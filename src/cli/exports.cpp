@@ -4,19 +4,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/case_conv.hpp>
 #include <set>
 
 #include "heapwright/base/error.hpp"
+#include "heapwright/base/spelling.hpp"
 #include "heapwright/report/sarif.hpp"
 
 namespace heapwright::cli {
 
 namespace fs = std::filesystem;
 
-void refuse_to_replace_inputs(const fs::path& output, const fs::path& trace) {
+void check_output_name(const fs::path& output) {
   std::error_code ignored;
-  if (fs::equivalent(output, trace, ignored)) fail("{}: that would replace the trace", output.string());
   const fs::path target = fs::weakly_canonical(output, ignored);
   if (target.extension() == ".hwt" || target.extension() == ".cls" || target.extension() == ".trace" ||
       target.stem().extension() == ".trace") {
@@ -36,16 +35,15 @@ void Exports::add_to(Command& command) {
       added.path = path;
     };
     command.parsed(name, "FILE", take, help);
+    command.writes(name);
   };
   add("--pprof", Format::kPprof, "Also write a profile for pprof, such as waste.pb.gz");
   add("--collapsed", Format::kCollapsed, "Also write collapsed stacks, for flame graph tools");
   add("--sarif", Format::kSarif, "Also write the findings as SARIF 2.1.0, for code scanning");
 
   const std::string names = fmt::to_string(fmt::join(report::kWeightNames, ", "));
-  const auto take_weight = [this, names](const std::string& name) {
-    const auto* const found = std::ranges::find(report::kWeightNames, boost::to_lower_copy(name));
-    if (found == report::kWeightNames.end()) fail("'{}' is not one of {}", name, names);
-    weight_ = static_cast<report::Weight>(found - report::kWeightNames.begin());
+  const auto take_weight = [this](const std::string& name) {
+    weight_ = static_cast<report::Weight>(parse_choice(name, report::kWeightNames));
   };
   command.parsed(
       "--weight", "NAME", take_weight,
@@ -60,7 +58,7 @@ void Exports::open(const fs::path& trace) {
   }
   std::set<fs::path> taken;
   for (auto& [format, path, file] : exports_) {
-    refuse_to_replace_inputs(path, trace);
+    check_output_name(path);
     file.emplace(path);
     std::error_code ignored;
     if (!taken.insert(fs::weakly_canonical(fs::absolute(path), ignored)).second) {

@@ -11,8 +11,8 @@
 
 namespace heapwright::cli {
 
-/// Refuses an `output` that would replace `trace` or a source file.
-void refuse_to_replace_inputs(const std::filesystem::path& output, const std::filesystem::path& trace);
+/// Refuses the name of a trace or a source file.
+void check_output_name(const std::filesystem::path& output);
 
 /// The files that a profile is written to for other tools: --pprof, --collapsed and --sarif.
 class Exports {

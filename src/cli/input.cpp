@@ -1,10 +1,9 @@
 #include "input.hpp"
 
-#include <strings.h>
-
 #include <atomic>
 
 #include "heapwright/base/error.hpp"
+#include "heapwright/base/file.hpp"
 #include "heapwright/heap/lifetimes.hpp"
 #include "heapwright/mop/interpreter.hpp"
 #include "heapwright/mop/parser.hpp"
@@ -17,11 +16,6 @@ namespace heapwright::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool is_pipe(const fs::path& path) {
-  std::error_code ignored;
-  return is_other(path, ignored);
-}
 
 trace::Opener open_pipe(const fs::path& path) {
   return [path, opened = std::make_shared<std::atomic_flag>()](trace::Parts parts) {
@@ -58,7 +52,7 @@ void TraceArgument::add_to(Command& command) {
   mop.add_to(command);
 }
 
-bool is_mop_program(const fs::path& path) { return strcasecmp(path.extension().c_str(), ".mop") == 0; }
+bool is_mop_program(const fs::path& path) { return has_extension(path, ".mop"); }
 
 bool is_text_trace(const fs::path& path) {
   if (path.extension() == ".hwt" || is_mop_program(path) || is_pipe(path)) return false;

@@ -49,8 +49,11 @@ std::pair<CLI::App*, std::string> parent_of(CLI::App& app, std::string_view name
   if (!typed.empty() && !typed[0].starts_with('-')) {
     std::vector<std::string_view> names;
     for (const CLI::App* each : parent.get_subcommands({})) names.push_back(each->get_name());
-    cause =
-        fmt::format("there is no command '{}{}'{}", prefix, printable(typed[0]), suggestion(typed[0], names));
+    const bool is_of_mop =
+        std::ranges::any_of(kCommands, [&](const auto& each) { return each.name == "mop " + typed[0]; });
+    cause = fmt::format(
+        "there is no command '{}{}'{}", prefix, printable(typed[0]),
+        is_of_mop ? fmt::format(". Did you mean 'mop {}'?", typed[0]) : suggestion(typed[0], names));
   }
   fail("{}\nSee 'heapwright {}--help' for the commands.", cause, prefix);
 }
@@ -81,6 +84,9 @@ int dispatch(std::span<char*> words) {
   }
 
   const auto dashes = std::find(words.begin(), words.end(), std::string_view("--"));
+  std::string help_flag = "--help";
+  if (words.size() > 1 && words[1] == std::string_view("help"))
+    *std::rotate(words.begin() + 1, words.begin() + 2, dashes) = help_flag.data();
   try {
     app.parse(static_cast<int>(dashes - words.begin()), words.data());
   } catch (const CLI::Success& request) {
@@ -93,11 +99,13 @@ int dispatch(std::span<char*> words) {
         chosen->command.has_rest() && dashes == words.end() && app.remaining_size(true) > 0;
     const std::string slip = lacks_dashes ? "" : unknown_flag(*chosen->parser);
     fail("{}\n{}See 'heapwright {} --help'.", slip.empty() ? error.what() : slip,
-         lacks_dashes ? "Put the program after --, as in: -- java -jar app.jar\n" : "", chosen->name);
+         lacks_dashes ? "Put -- before a program or its flags, as in the example of --help.\n" : "",
+         chosen->name);
   }
   for (auto& [name, parser, command, action] : subcommands) {
     if (!parser->parsed()) continue;
     if (dashes != words.end()) command.take_rest({dashes + 1, words.end()});
+    command.refuse_to_replace_inputs();
     const int status = action();
     flush_output();
     if (status == kDone && cluster().leads()) std::fputs(command.next_step().c_str(), stderr);

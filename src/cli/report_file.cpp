@@ -32,7 +32,7 @@ void ReplayPlan::add_options(Command& command) {
 
 std::string write_report(const TraceArgument& trace, const std::filesystem::path& html,
                          const ReplayPlan& plan) {
-  refuse_to_replace_inputs(html, trace.path);
+  check_output_name(html);
   OutputFile file(html);  // First, so that a bad path fails before the work is done.
   const trace::Opener open = open_trace(trace);
   const heap::Summary summary = heap::summarize(open, ProgressBar("Reading").callback());

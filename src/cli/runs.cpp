@@ -16,7 +16,7 @@ constexpr Bytes kMaxBaseline = 256 * kMiB;
 
 /// A trace is read more than once, so a pipe can only hold a baseline.
 bool is_baseline(const fs::path& path) {
-  if (std::error_code ignored; path.extension() == ".json" || fs::is_other(path, ignored)) return true;
+  if (path.extension() == ".json" || is_pipe(path)) return true;
   std::string start(kKiB, '\0');
   start.resize(File::open(path).read(start));
   const std::string_view text = without_byte_order_mark(start);

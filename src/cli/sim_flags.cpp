@@ -7,6 +7,7 @@
 #include <span>
 
 #include "heapwright/base/error.hpp"
+#include "heapwright/base/spelling.hpp"
 #include "heapwright/base/text.hpp"
 #include "heapwright/report/words.hpp"
 #include "heapwright/sim/collectors.hpp"
@@ -16,12 +17,6 @@ namespace heapwright::cli {
 namespace {
 
 using Names = std::span<const std::string_view>;
-
-std::size_t parse_choice(std::string_view text, Names names) {
-  const auto found = std::ranges::find(names, text);
-  if (found == names.end()) fail("'{}' is not one of {}", printable(text), fmt::join(names, ", "));
-  return static_cast<std::size_t>(found - names.begin());
-}
 
 double parse_number(std::string_view text) {
   constexpr double kLargest = 1e12;

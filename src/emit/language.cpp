@@ -5,6 +5,7 @@
 #include <array>
 
 #include "heapwright/base/error.hpp"
+#include "heapwright/base/spelling.hpp"
 #include "heapwright/base/text.hpp"
 #include "heapwright/emit/writing/text.hpp"
 
@@ -34,8 +35,9 @@ const Language& find_language(std::string_view name) {
   for (const Language* language : languages()) {
     if (language->name == name) return *language;
   }
-  fail("there is no language called '{}'. The languages are {}", printable(name),
-       fmt::join(language_names(), ", "));
+  const auto names = language_names();
+  fail("there is no language '{}'; there are {}{}", printable(name), fmt::join(names, ", "),
+       suggestion(name, {names.begin(), names.end()}));
 }
 
 }  // namespace heapwright::emit

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "heapwright/base/error.hpp"
+#include "heapwright/base/spelling.hpp"
 #include "heapwright/base/text.hpp"
 
 namespace heapwright::emit {
@@ -33,7 +34,8 @@ const Runtime& find_runtime(std::string_view name) {
     if (runtime.name == name) return runtime;
     names.push_back(runtime.name);
   }
-  fail("there is no runtime called '{}'. The runtimes are {}", printable(name), fmt::join(names, ", "));
+  fail("there is no runtime '{}'; there are {}{}", printable(name), fmt::join(names, ", "),
+       suggestion(name, {names.begin(), names.end()}));
 }
 
 }  // namespace heapwright::emit

@@ -113,7 +113,7 @@ struct Summary {
 /// One pass over a trace that has lifetimes. Memory follows the live heap.
 Summary summarize(const trace::Opener& open, const Progress& progress = no_progress);
 
-/// The same with `threads` empty, which saves about 200 bytes for each name of a thread.
+/// The same with `threads` empty, since a trace may name millions of threads.
 Summary summarize_without_threads(const trace::Opener& open, const Progress& progress = no_progress);
 
 /// `summarize(open).peak.live_bytes`, for less work.

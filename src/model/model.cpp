@@ -1,9 +1,12 @@
 #include "heapwright/model/model.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <string>
 
 #include "heapwright/base/error.hpp"
+#include "heapwright/base/spelling.hpp"
 #include "heapwright/base/text.hpp"
 
 namespace heapwright::model {
@@ -48,15 +51,16 @@ double overhead(const Parameters& p, const Cycle& cycle, double lambda) {
 }  // namespace
 
 void set_cost(Parameters& parameters, std::string_view name, double value) {
-  std::string names;
+  std::vector<std::string_view> names;
   for (const Parameter& cost : kCosts) {
     if (cost.name == name) {
       parameters.*cost.member = value;
       return;
     }
-    names += fmt::format("{}{}", names.empty() ? "" : ", ", cost.name);
+    names.push_back(cost.name);
   }
-  fail("there is no cost '{}'; there are {}", printable(name), names);
+  fail("there is no cost '{}'; there are {}{}", printable(name), fmt::join(names, ", "),
+       suggestion(name, names));
 }
 
 double Scenario::productivity(Collector collector, double rho) const {

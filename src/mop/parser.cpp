@@ -20,10 +20,6 @@ namespace {
 
 constexpr std::size_t kMaxErrorsShown = 100;
 
-void check_source_size(std::uint64_t size, const std::string& file) {
-  if (size > kMaxSourceBytes) fail("{}: a MOP program is at most {}", file, format_bytes(kMaxSourceBytes));
-}
-
 std::int64_t parse_integer(std::string_view text) {
   const bool negative = text.starts_with('-');
   const std::uint64_t size =
@@ -56,7 +52,8 @@ void check_positive_defaults(const syntax::Reader& reader) {
 }  // namespace
 
 Program parse(std::string text, std::string file) {
-  check_source_size(text.size(), file);
+  if (text.size() > kMaxSourceBytes)
+    fail("{}: a MOP program is at most {}", file, format_bytes(kMaxSourceBytes));
   Program program;
   program.text = std::move(text);
   program.file = std::move(file);
@@ -94,15 +91,9 @@ Program parse(std::string text, std::string file) {
 
 Program parse_file(const std::filesystem::path& path) {
   File file = path == "-" ? File(dup(STDIN_FILENO), "stdin") : File::open(path);
-  check_source_size(file.size(), file.name());
-  std::string text;
-  for (std::size_t count = 1; count > 0 && text.size() <= kMaxSourceBytes;) {  // A pipe has no size.
-    const std::size_t start = text.size();
-    text.resize(std::max<std::size_t>(file.size(), start) + 64 * kKiB);
-    count = file.read(std::span(text).subspan(start));
-    text.resize(start + count);
-  }
-  return parse(std::move(text), file.name());
+  std::string name = file.name();
+  std::string text = read_file(std::move(file), kMaxSourceBytes, "a MOP program");
+  return parse(std::move(text), std::move(name));
 }
 
 void set_parameters(Program& program, const std::vector<std::string>& assignments) {

@@ -147,7 +147,7 @@ std::string liveness_json(const LivenessStudy& study) {
                  {"policies", policies_json(*found)},
                  {"warnings", study.fallbacks}});
   }
-  return json_document(json);
+  return json_document(json, study.bound.ending);
 }
 
 Chapter liveness_chapter(const LivenessStudy& study) {

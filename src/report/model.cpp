@@ -225,7 +225,7 @@ void take_model_costs(const Json& json, ModelQuery& query) {
   if (!json.is_object() || !json.contains("version") || json["version"] != 1)
     fail("it must be an object with \"version\": 1");
   if (!json.contains("unit") || (json["unit"] != "ns" && json["unit"] != "cycles"))
-    fail(R"(its "unit" must be "ns" or "cycles")");
+    fail(R"(its "unit" must be "ns" or "cycles". (The file of `calibrate` is for predict and advise.))");
   query.unit = json["unit"];
   for (const auto& [key, value] : json.items()) {
     if (key == "lambda") {
@@ -303,7 +303,7 @@ std::string model_json(const ModelQuery& query) {
     }
   }
   json["trace"] = mutator_json(query);
-  return json_document(json);
+  return json_document(json, query.mutator ? query.mutator->ending : trace::Ending());
 }
 
 Chapter model_chapter(const ModelQuery& query) {

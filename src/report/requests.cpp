@@ -232,7 +232,8 @@ std::string requests_json(const profile::Requests& requests, double share) {
                         {"escaped_live_objects_at_end", requests.live_at_end.objects},
                         {"escaped_live_bytes_at_end", requests.live_at_end.bytes},
                         {"holders", std::move(holders)},
-                        {"escapes", std::move(escapes)}});
+                        {"escapes", std::move(escapes)}},
+                       requests.ending);
 }
 
 Chapter requests_chapter(const profile::Requests& requests) {

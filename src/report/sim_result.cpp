@@ -221,23 +221,25 @@ std::string sim_json(const sim::Result& result, const sim::CacheResult* cache) {
   Json collections = Json::array();
   for (const sim::Collection& collection : result.collections)
     collections.push_back(collection_json(collection));
-  return json_document({
-      {"gc", result.collector},
-      {"heap_bytes", result.heap_bytes},
-      {"settings", settings_json(result)},
-      {"costs_ns", costs_json(result.costs)},
-      {"outcome", sim::kOutcomeNames[raw(result.outcome)]},
-      {"failure", result.failure.empty() ? Json() : Json(result.failure)},
-      {"verified", result.verified},
-      {"objects", result.objects},
-      {"allocated_bytes", result.allocated_bytes},
-      {"objects_at_end", result.objects_at_end},
-      {"bytes_at_end", result.bytes_at_end},
-      {"totals", totals_json(result.totals)},
-      {"requests", result.requests ? sim_requests_json(*result.requests, result.costs) : Json()},
-      {"cache", cache != nullptr ? cache_json(*cache) : Json()},
-      {"collections", std::move(collections)},
-  });
+  return json_document(
+      {
+          {"gc", result.collector},
+          {"heap_bytes", result.heap_bytes},
+          {"settings", settings_json(result)},
+          {"costs_ns", costs_json(result.costs)},
+          {"outcome", sim::kOutcomeNames[raw(result.outcome)]},
+          {"failure", result.failure.empty() ? Json() : Json(result.failure)},
+          {"verified", result.verified},
+          {"objects", result.objects},
+          {"allocated_bytes", result.allocated_bytes},
+          {"objects_at_end", result.objects_at_end},
+          {"bytes_at_end", result.bytes_at_end},
+          {"totals", totals_json(result.totals)},
+          {"requests", result.requests ? sim_requests_json(*result.requests, result.costs) : Json()},
+          {"cache", cache != nullptr ? cache_json(*cache) : Json()},
+          {"collections", std::move(collections)},
+      },
+      result.ending);
 }
 
 std::string sim_csv(const sim::Result& result) {

@@ -170,7 +170,8 @@ std::string sweep_json(const sweep::Sweep& sweep) {
   return json_document(
       {{"costs_ns", sweep.runs.empty() ? Json() : costs_json(sweep.runs.front().options.costs)},
        {"runs", std::move(runs)},
-       {"skipped", sweep.skipped}});
+       {"skipped", sweep.skipped}},
+      sweep.censuses.empty() ? trace::Ending() : sweep.censuses.begin()->second.ending);
 }
 
 std::string sweep_csv(const sweep::Sweep& sweep) {
@@ -233,7 +234,8 @@ std::string min_heap_json(const sweep::MinHeap& found) {
                         {"failure_below_bytes", or_null(found.failure_below())},
                         {"failure_above_bytes", or_null(found.failure_above())},
                         {"guarantee", guarantee_of(found)},
-                        {"trials", std::move(trials)}});
+                        {"trials", std::move(trials)}},
+                       found.census.ending);
 }
 
 }  // namespace heapwright::report

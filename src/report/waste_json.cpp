@@ -164,7 +164,7 @@ std::string profile_json(const Profile& profile) {
   return with_exact_areas(json_document(json));
 }
 
-std::string heap_view_json(const profile::HeapView& view) {
+std::string heap_view_json(const profile::HeapView& view, const trace::Ending& ending) {
   using View = profile::HeapView;
   const auto phases = [&](const profile::Phases<Bytes>& bytes) {
     return view.has_uses ? phases_json(bytes) : Json();
@@ -197,7 +197,8 @@ std::string heap_view_json(const profile::HeapView& view) {
                         {"phases", phases(view.bytes)},
                         {"tree", array_of(view.tree, group)},
                         {"holders", array_of(view.holders, holder)},
-                        {"classes", array_of(view.classes, type)}});
+                        {"classes", array_of(view.classes, type)}},
+                       ending);
 }
 
 }  // namespace heapwright::report

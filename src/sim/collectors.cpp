@@ -1,9 +1,12 @@
 #include "heapwright/sim/collectors.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 #include <vector>
 
 #include "heapwright/base/error.hpp"
+#include "heapwright/base/spelling.hpp"
 #include "heapwright/base/text.hpp"
 
 namespace heapwright::sim {
@@ -38,12 +41,13 @@ std::span<const CollectorType> all_collector_types() {
 }
 
 const CollectorType& find_collector(std::string_view name) {
-  std::string names;
+  std::vector<std::string_view> names;
   for (const CollectorType& type : all_collector_types()) {
     if (type.name == name) return type;
-    names += fmt::format("{}{}", names.empty() ? "" : ", ", type.name);
+    names.push_back(type.name);
   }
-  fail("there is no collector '{}'; there are {}", printable(name), names);
+  fail("there is no collector '{}'; there are {}{}", printable(name), fmt::join(names, ", "),
+       suggestion(name, names));
 }
 
 }  // namespace heapwright::sim

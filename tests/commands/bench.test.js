@@ -281,7 +281,7 @@ test("a mistake is named, with its place, before anything runs", () => {
     ["[runtime.mine]\nflags = []", /bad\.toml:1: mine: it needs a base/],
     ['runtimes = "mine"\n[runtime.mine]\nbase = "java-g1"\nflags = ["-XX:+Nonsense"]', /mine: .*Nonsense/],
     ['runtimes = "java-g1"\njdk = 3', /java-g1: JDK 3 was not found/],
-    ['runtimes = "jvm"', /no runtime called 'jvm'/],
+    ['runtimes = "jvm"', /no runtime 'jvm'/],
     ['[[claim]]\ntext = "x"\nmeasure = "speed"', /bad\.toml:3: measure: 'speed'/],
     ['[[claim]]\ntext = "x"\nof = { workload = "chrun" }', /no workload called 'chrun'/],
     ['heaps = "100t"', /more than this machine's memory/],

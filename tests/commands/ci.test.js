@@ -148,7 +148,7 @@ test("a check that would check nothing, or a bad baseline, is refused", () => {
   expectCheck("small.trace --baseline small.json --max-growth 10", 2, /--max-growth: '10' needs a unit/);
   expectCheck("small.trace --fail-on leaks", 2, /'leaks' is not one of leak, /);
   expectCheck("small.json --fail-on leak", 2, /has no findings/);
-  expectCheck("small.trace --save small.trace", 2, /would replace the trace/);
+  expectCheck("small.trace --save small.trace", 2, /would replace an input/);
   const saved = readFileSync(file("small.json"), "utf8");
   for (const [text, cause] of /** @type {[string, RegExp][]} */ ([
     [saved.slice(0, 100), /bad\.json: this is not JSON: .* line \d+/],

@@ -5,7 +5,7 @@ import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { ROOT } from "../manual/pages.js";
-import { folder, json, run } from "../text/harness.js";
+import { folder, json, refusal, run } from "../text/harness.js";
 
 const STORED = join(ROOT, "tests/stored");
 cpSync(STORED, folder, { recursive: true });
@@ -39,6 +39,16 @@ const MODELLED = {
   "mop-run": "mop run program.mop --runtime node --census",
   "mop-lift": "mop lift program.mop -o lifted.mop",
   "mop-liveness": "mop liveness program.mop --line 25",
+  // These fill the lists that are empty above.
+  "profile-findings": "profile leak.mop",
+  "check-findings": "check leak.mop --fail-on any",
+  "predict-collections": "predict leak.mop -- -XX:+UseSerialGC -Xmx8m -Xmn1m",
+  "minheap-trials": "minheap small.trace --gc mark-sweep",
+  "model-crossovers": "model",
+  "dist-scaling": "dist program.mop --nodes 2 --barrier c3 -o dist.html",
+  "sim-pools": "sim program.mop --gc sogc --heap 3x",
+  "mop-annotate": "mop annotate leak.mop -o marked.mop",
+  "mop-nullify": "mop nullify leak.mop -o nulled.mop",
 };
 
 /** Wording and timings may change in any result. */
@@ -73,6 +83,34 @@ for (const [name, line] of Object.entries({ ...EXACT, ...MODELLED })) {
     assertKept(stored.printed, now.printed, name in EXACT, name);
   });
 }
+
+test("an output replaces neither an input nor a recording", () => {
+  for (const [name, line] of [
+    ["serial.log", "report program.mop --gc-log serial.log -o"],
+    ["costs.json", "report program.mop --costs costs.json -o"],
+    ["prediction.json", "report program.mop --gc-log serial.log --prediction prediction.json -o"],
+    ...["gclog serial.log --csv", "model -o", "compare results.jsonl results.jsonl -o", "mop random -o", "calibrate -o"].map(
+      (each) => ["version-1.hwt", each],
+    ),
+  ]) {
+    assert.match(refusal(...line.split(" "), name), /would replace an input|is a trace's name/);
+    assert.ok(readFileSync(join(folder, name)).equals(readFileSync(join(STORED, name))), line);
+  }
+  assert.match(refusal("gclog", "serial.log", "--csv", "--json"), /--csv takes a file's name/);
+  assert.equal(run("check", "small.trace", "--save", "own.json").status, 0);
+  assert.equal(run("check", "small.trace", "--baseline", "own.json", "--max-growth", "1%", "--save", "own.json").status, 0);
+});
+
+test("the JSON of each analysis tells that its trace was cut short", () => {
+  run("convert", "program.mop", "whole.hwt", "--set", "requests=3000");
+  writeFileSync(join(folder, "cut.hwt"), readFileSync(join(folder, "whole.hwt")).subarray(0, -8));
+  const simulating = ["sim --gc semispace --heap 3x", "sweep --gc semispace --heap 3x", "minheap --gc semispace"];
+  for (const line of ["heap", "liveness --no-policies", "model", "events", ...simulating]) {
+    const [whole, cut] = ["whole.hwt", "cut.hwt"].map((trace) => json(...line.split(" "), trace));
+    assert.deepEqual([whole.complete, whole.warnings, cut.complete], [true, [], false], line);
+    assert.match(cut.warnings.join(), /The trace is incomplete/, line);
+  }
+});
 
 test("a study file still means the same runs", () => {
   assert.match(run("bench", "study.toml", "--dry-run").stdout, /^In all +2 +4 +0$/m);

@@ -171,7 +171,7 @@ test("what cannot be written is refused, and leaves every file as it was", () =>
     [["annotate", "app.hwt"], /--source is required/],
     [["annotate", "app.hwt", "--source", "classes"], /no source files/],
     [["annotate", "app.hwt", "--source", "my src", "-o", "link"], /source file/],
-    [["profile", "app.hwt", "--pprof", "./app.hwt"], /replace the trace/],
+    [["profile", "app.hwt", "--pprof", "./app.hwt"], /would replace an input/],
     [["profile", "app.hwt", "--pprof", "new", "--sarif", "./new"], /two formats/],
     [["profile", "app.hwt", "--pprof", "new", "--sarif", "missing/a.sarif"], /missing\/a\.sarif: cannot write/],
     [["profile", "app.hwt", "--collapsed", "new", "--weight", "mass"], /'mass' is not one of waste, drag/],

@@ -138,7 +138,7 @@ test("bad input is named, and leaves earlier files whole", () => {
   for (const [args, message] of /** @type {[string, RegExp][]} */ ([
     ["gclog gc.log notes.txt -o kept.html", /notes\.txt: no line is from a GC log/],
     ["gclog absent.log -o kept.html", /absent\.log/],
-    ["gclog gc.log -o ./gc.log", /would be overwritten/],
+    ["gclog gc.log -o ./gc.log", /would replace an input/],
     ["gclog -o gc.log gc.gz", /a log's name/],
     ["gclog gc.log --prediction notes.txt", /notes\.txt: this is not the output of/],
     ["gclog gc.log --prediction odd.json", /odd\.json: minor_collections should be a number/],

@@ -83,7 +83,7 @@ test("mistakes are refused with their cause", () => {
     [["sim", ...SPINE, "--gc", "liveness", "--heap", "2x", "--depth", "3"], /--depth does not apply to liveness --policy full/],
     [["mop", "liveness", ...SPINE, "--line", "16"], /spine\.mop:16: no statement .* line 18/],
     [["mop", "nullify", ...SPINE, "-o", "made.trace"], /ends in \.mop/],
-    [["mop", "nullify", "same.mop", "-o", "./same.mop"], /would replace the program/],
+    [["mop", "nullify", "same.mop", "-o", "./same.mop"], /would replace an input/],
   ]) {
     const { status, stderr } = run(...args);
     assert.deepEqual([status, cause.test(stderr)], [2, true], stderr);

@@ -85,7 +85,25 @@ test("bash completes commands and flags, and leaves the recorded program's words
   assert.equal(complete("record", "--", "java", "--no"), "\n");
 });
 
-test("a mistyped command or flag gets a suggestion", () => {
+test("`help` is --help, and runs nothing", () => {
+  assert.equal(run("help").stdout, run("--help").stdout);
+  assert.equal(run("help", "mop", "lift").stdout, run("mop", "lift", "--help").stdout);
+  assert.match(run("help", "record", "-o", "a.hwt", "--", "false").stdout, /^Example:/m);
+});
+
+test("a mistyped command, flag or value gets a suggestion", () => {
+  const program = join(ROOT, "tests/stored/program.mop");
+  for (const [meant, ...words] of [
+    ["mop lift", "lift"],
+    ["generational", "sim", program, "--heap", "2x", "--gc", "generatoinal"],
+    ["first-fit", "sim", program, "--heap", "2x", "--gc", "mark-sweep", "--allocator", "frist-fit"],
+    ["python", "mop", "emit", program, "-o", "out", "--lang", "pyton"],
+    ["node", "mop", "run", program, "--runtime", "nod"],
+    ["node", "bench", program, "--runtime", "nod", "--dry-run"],
+    ["class", "profile", program, "--by", "clas"],
+  ]) {
+    assert.ok(run(...words).stderr.includes(`Did you mean '${meant}'?`), words.join(" "));
+  }
   assert.match(run("profiel").stderr, /'profile'/);
   assert.match(run("mop", "lfit").stderr, /'(mop )?lift'/);
   assert.match(run("info", "app.hwt", "--jsno").stderr, /no flag '--jsno'.*'--json'/);
@@ -99,5 +117,7 @@ test("a command ends by naming the next, with the file's name fit for a shell, u
   assert.match(run("info", program, "--set", "requests=3").stderr, /^Next, .* --set requests=3$/m);
   assert.match(run("advise", program, "--set", "requests=3").stderr, /^Next, .* --set requests=3 -- -XX:/m);
   assert.match(run("profile", program, "--set", "requests=3").stderr, /^Next, .*: heapwright mop annotate /m);
+  assert.match(run("info", program, "--seed", "7").stderr, /^Next, .* --seed 7$/m);
+  assert.match(run("mop", "annotate", program, "-o", "m.mop", "--set", "requests=3").stderr, /^Next, .* --set requests=3$/m);
   assert.doesNotMatch(run("mop", "random", "-o", "/dev/null").stderr, /Next/);
 });

@@ -169,7 +169,7 @@ test("what cannot be done is refused, and an earlier file stays whole", () => {
   assert.match(refused(CACHE, "-o", "old.mop", "--max-size", "100"), /no program fits in 100/);
   assert.match(refused(CACHE, "-o", "old.mop", "--model", "--uses"), /a model has no uses/);
   assert.match(refused(CACHE, "-o", "old.txt"), /ends in \.mop/);
-  assert.match(refused("old.mop", "-o", "old.mop"), /would replace the trace/);
+  assert.match(refused("old.mop", "-o", "old.mop"), /would replace an input/);
   assert.match(refused("absent.hwt", "-o", "old.mop"), /absent\.hwt/);
   assert.equal(text("old.mop"), "void main() {}\n");
 });

@@ -261,9 +261,9 @@ test("mistakes get a message that says what to do", () => {
     assert.deepEqual([status, stdout], [2, ""]);
     assert.match(stderr, pattern);
   };
-  refused(/no language called 'rust'.*java, go/, "emit", SMALL, "--lang", "rust", "-o", "out");
+  refused(/no language 'rust'.*java, go/, "emit", SMALL, "--lang", "rust", "-o", "out");
   refused(/small.mop.*cannot make the folder/, "emit", SMALL, "--lang", "js", "-o", SMALL);
-  refused(/no runtime called 'java'.*java-serial/, "run", SMALL, "--runtime", "java");
+  refused(/no runtime 'java'.*java-serial/, "run", SMALL, "--runtime", "java");
   refused(/--env/, "run", SMALL, "--runtime", "go", "--", "-Xmx1g");
   refused(/--env: '=1' is not NAME=VALUE/, "run", SMALL, "--runtime", "node", "--env", "=1");
   refused(/--timeout: it must be at least 1ms/, "run", SMALL, "--runtime", "node", "--timeout", "0");

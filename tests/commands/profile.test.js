@@ -167,7 +167,7 @@ test("a text trace has the figures worked out on paper", () => {
 
 test("mistakes are named", () => {
   for (const [message, ...words] of [
-    ["not one of: site, class", "profile", "--by", "colour"],
+    ["not one of site, class", "profile", "--by", "colour"],
     ["empty entry", "profile", "--only", "a,,b"],
     ["nowhere: cannot list", "profile", "--source", "nowhere"],
     ["--at-time", "heap", "--at", "30s"],

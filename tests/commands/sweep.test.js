@@ -134,7 +134,7 @@ test("bad usage gets status 2 and the cause, and leaves an earlier page whole", 
     assert.match(stderr, message);
   }
   assert.equal(readFileSync(file("earlier.html"), "utf8"), "earlier");
-  assert.match(run(...words("sweep five.trace --gc semispace --heap 2x -o five.trace")).stderr, /would replace the trace/);
+  assert.match(run(...words("sweep five.trace --gc semispace --heap 2x -o five.trace")).stderr, /would replace an input/);
   assert.match(run(...words("minheap five.trace --gc semispace --nursery 9")).stderr, /does not apply/);
   assert.match(run(...words("minheap five.trace --gc immix --precision 0")).stderr, /from 0\.1% to 50%/);
 });

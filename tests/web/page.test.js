@@ -174,12 +174,12 @@ test("run leaves a trace, and the report of that trace", () => {
 test("run says where the program goes when the dashes are forgotten", () => {
   const { status, stderr } = heapwright("run", "java", "-jar", "app.jar");
   assert.equal(status, 2);
-  assert.match(stderr, /Put the program after --/);
+  assert.match(stderr, /Put -- before a program/);
 });
 
 test("a failed report leaves the trace and an earlier report whole", () => {
   const trace = readFileSync(file("shop.hwt"));
-  assert.match(heapwright("report", "shop.hwt", "-o", "./shop.hwt").stderr, /would replace the trace/);
+  assert.match(heapwright("report", "shop.hwt", "-o", "./shop.hwt").stderr, /would replace an input/);
   assert.match(heapwright("report", "empty.hwt", "-o", "shop.hwt").stderr, /a trace's name/);
   assert.deepEqual(readFileSync(file("shop.hwt")), trace);
 

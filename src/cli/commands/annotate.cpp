@@ -43,7 +43,7 @@ int write_patch(const AnnotateOptions& options) {
   if (tree.files().empty()) fail("{}: the folder has no source files", folders[0].string());
   std::optional<OutputFile> file;
   if (!options.output.empty()) {
-    refuse_to_replace_inputs(options.output, options.trace.path);
+    check_output_name(options.output);
     file.emplace(options.output);
   }
   const profile::Profile profile = profile_file(options.trace, options.profile);
@@ -69,6 +69,7 @@ Action annotate(Command& command) {
   options->trace.add_to(command);
   options->source.add_to(command);
   command.optional("-o,--output", "FILE", options->output, "Where the patch goes (default: standard output)");
+  command.writes("--output");
   command.parsed(
       "--top", "N", [options](const std::string& count) { options->top = parse_count(count); },
       "Besides the findings, mark the N lines with the most drag and void (default: 0)");

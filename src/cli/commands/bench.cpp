@@ -20,6 +20,7 @@
 #include "heapwright/bench/summary.hpp"
 #include "heapwright/report/page.hpp"
 #include "heapwright/report/words.hpp"
+#include "input.hpp"
 
 namespace heapwright::cli {
 namespace {
@@ -89,9 +90,9 @@ void narrow_grids(std::vector<bench::Grid>& grids, const std::vector<std::string
 bench::Study study_of(const BenchOptions& options) {
   bench::Study study{.set = options.set, .skip_missing = options.skip_missing};
   for (const std::filesystem::path path : options.files) {
-    if (strcasecmp(path.extension().c_str(), ".toml") == 0) {
+    if (has_extension(path, ".toml")) {
       bench::read_study_file(path, study);
-    } else if (strcasecmp(path.extension().c_str(), ".mop") == 0) {
+    } else if (is_mop_program(path)) {
       study.workloads.push_back({path.stem().string(), path.string()});
     } else {
       fail("{}: bench takes programs (.mop) and study files (.toml), or one folder of results",
@@ -159,8 +160,7 @@ int run_bench(BenchOptions& options, Command& command) {
   };
   if (options.json && options.csv) fail("choose one of --json and --csv");
   const std::filesystem::path first = options.files[0];
-  if (options.files.size() == 1 &&
-      (is_directory(first) || strcasecmp(first.extension().c_str(), ".jsonl") == 0)) {
+  if (options.files.size() == 1 && (is_directory(first) || has_extension(first, ".jsonl"))) {
     if (!options.settings.empty() || !options.set.empty() || options.execution.fresh ||
         options.execution.slice_s) {
       fail("{}: stored results are only shown. To resume a study, repeat the command that began it",

@@ -33,6 +33,7 @@ Action calibrate(Command& command) {
                    "heapwright calibrate -o costs.json");
   command.leads_to("advise TRACE --costs {--output}", "for pauses as on this machine");
   command.optional("-o,--output", "FILE", options->output, "Where to keep the costs");
+  command.writes("--output");
   command.optional("--java", "PROGRAM", options->java, "The JVM to measure");
   command.flag("--json", options->json, "Print one JSON document");
   return [options] { return write_costs(*options); };

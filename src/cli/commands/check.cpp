@@ -96,7 +96,7 @@ int check(const CheckOptions& options) {
   refuse_idle_options(options);
   std::optional<OutputFile> saved;
   if (!options.save.empty()) {
-    refuse_to_replace_inputs(options.save, options.trace.path);
+    check_output_name(options.save);
     saved.emplace(options.save);
   }
   std::optional<profile::Footprint> baseline;
@@ -138,6 +138,7 @@ Action check_budgets(Command& command) {
                    "The run to compare with: a trace, or what --save wrote");
   command.optional("--save", "FILE", options->save,
                    "If the check passes, write this run as a baseline, in JSON");
+  command.writes("--save", "--baseline");
   add_filter_flags(command, options->filter);
   command.flag("--json", options->json, "Print one JSON document");
   return [options] { return check(*options); };

@@ -50,6 +50,7 @@ Action compare_studies(Command& command) {
   command.required("BEFORE", "DIR", options->before, "A study's folder, or its results.jsonl");
   command.required("AFTER", "DIR", options->after, "Another");
   command.optional("-o,--output", "FILE", options->page, "Also write a page");
+  command.writes("--output");
   command.flag("--json", options->json, "Print one JSON document");
   command.flag("--csv", options->csv, "Print a row for each cell");
   return [options] { return print_study_changes(*options); };

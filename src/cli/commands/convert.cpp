@@ -46,6 +46,8 @@ int convert_trace(const ConvertOptions& options) {
   const auto source = open(trace::kEverything);
   output.write(*source, options.for_garcosim ? Dialect::kGarcosim : Dialect::kFull);
   tell_about(source->ending());
+  if (output.is_text() && !source->ending().complete)
+    fmt::print(stderr, "A text trace cannot say so: this one will pass for whole.\n");
   return kDone;
 }
 

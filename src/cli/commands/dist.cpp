@@ -155,7 +155,7 @@ int print_study(const DistOptions& flags) {
   dist::Plan plan = plan_of(flags, cluster().resources());
   std::optional<OutputFile> html;
   if (!flags.html.empty() && leads) {
-    refuse_to_replace_inputs(flags.html, flags.trace.path);
+    check_output_name(flags.html);
     html.emplace(flags.html);
   }
   const std::optional<dist::Peers> peers = cluster().peers();
@@ -268,6 +268,7 @@ Action distribute(Command& command) {
       "-j,--jobs", "N", [flags](Text text) { flags->jobs = parse_count(text, 1, 4096); },
       "How many simulations to run at once (default: one for each core)");
   command.optional("-o,--output", "FILE", flags->html, "Also write a page with charts");
+  command.writes("--output");
   command.flag("--json", flags->json, "Print one JSON document");
   return [flags] { return print_study(*flags); };
 }

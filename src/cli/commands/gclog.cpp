@@ -21,15 +21,8 @@ struct GcLogOptions {
 };
 
 /// `file` stays empty if there is no `name`.
-void open_output(std::optional<OutputFile>& file, const std::string& name, const GcLogOptions& options) {
+void open_output(std::optional<OutputFile>& file, const std::string& name) {
   if (name.empty()) return;
-  std::vector<std::string> inputs = options.files;
-  inputs.push_back(options.prediction);
-  for (const std::string& input : inputs) {
-    if (std::error_code ignored; std::filesystem::equivalent(input, name, ignored)) {
-      fail("{}: that is an input, and would be overwritten", name);
-    }
-  }
   // As in "-o gc.log*", where the shell makes the first log the output.
   if (const auto base = std::filesystem::path(name).filename();
       base.extension() == ".log" || base.stem().extension() == ".log") {
@@ -44,8 +37,8 @@ int print_gc_logs(const GcLogOptions& options) {
     fail("{}: the page and the CSV need a file each", options.html);
   std::optional<OutputFile> html;
   std::optional<OutputFile> csv;
-  open_output(html, options.html, options);
-  open_output(csv, options.csv, options);
+  open_output(html, options.html);
+  open_output(csv, options.csv);
   std::optional<report::SavedPrediction> prediction;
   if (!options.prediction.empty()) prediction = report::read_prediction(options.prediction);
   const std::vector<std::filesystem::path> files(options.files.begin(), options.files.end());
@@ -74,7 +67,9 @@ Action read_gc_logs(Command& command) {
   command.leads_to("run -- java -jar app.jar", "to learn what fills the heap");
   command.list("FILE", "FILE", options->files, "The logs, in any order; - is standard input");
   command.optional("-o,--output", "FILE", options->html, "Also write a page with charts");
+  command.writes("--output");
   command.optional("--csv", "FILE", options->csv, "Also write a row for each pause");
+  command.writes("--csv");
   command.optional("--prediction", "FILE", options->prediction,
                    "The output of predict --json, to set beside the log");
   command.flag("--json", options->json, "Print one JSON document");

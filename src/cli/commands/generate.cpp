@@ -2,6 +2,7 @@
 
 #include "commands.hpp"
 #include "heapwright/base/error.hpp"
+#include "heapwright/base/spelling.hpp"
 #include "heapwright/heap/lifetimes.hpp"
 #include "heapwright/trace/generator/generator.hpp"
 #include "output.hpp"
@@ -17,9 +18,8 @@ struct GenerateOptions {
 };
 
 GeneratorOptions::Mix parse_mix(const std::string& text) {
-  if (text == "program") return GeneratorOptions::Mix::kProgram;
-  if (text == "garcosim") return GeneratorOptions::Mix::kGarcosim;
-  fail("'{}' is not a mix: choose program or garcosim", text);
+  constexpr std::array<std::string_view, 2> kNames{"program", "garcosim"};
+  return parse_choice(text, kNames) == 0 ? GeneratorOptions::Mix::kProgram : GeneratorOptions::Mix::kGarcosim;
 }
 
 int write_generated(GenerateOptions options) {

@@ -81,7 +81,7 @@ int print_heap(const HeapOptions& options) {
   if (view.objects == 0 && (!only.empty() || !exclude.empty() || no_jdk)) {
     fmt::print(stderr, "Warning: no object that is live then passes the filters.\n");
   }
-  fmt::print("{}", options.json ? report::heap_view_json(view)
+  fmt::print("{}", options.json ? report::heap_view_json(view, summary.ending)
                                 : report::heap_view_text(view, options.rows, options.least_share));
   for (const std::string& note : report::caveats(summary.ending))
     fmt::print(stderr, "Warning: {}\n", printable(note));

@@ -7,6 +7,7 @@
 
 #include "commands.hpp"
 #include "heapwright/base/file.hpp"
+#include "heapwright/base/spelling.hpp"
 #include "heapwright/base/text.hpp"
 #include "heapwright/model/study.hpp"
 #include "heapwright/report/page.hpp"
@@ -43,10 +44,7 @@ double parse_between(std::string_view text, double least, double most) {
 model::Collector parse_modelled_collector(const std::string& name) {
   if (name == "semispace")
     fail("the model's copying collector is 'copy'. For two equal halves, double its cost copy.copy");
-  for (const model::Collector collector : model::kCollectors) {
-    if (model::kCollectorNames[raw(collector)] == name) return collector;
-  }
-  fail("'{}' is not one of {}", printable(name), fmt::join(model::kCollectorNames, ", "));
+  return static_cast<model::Collector>(parse_choice(name, model::kCollectorNames));
 }
 
 void set_model_costs(std::string_view list, model::Parameters& parameters) {
@@ -89,13 +87,7 @@ int print_model(ModelOptions options) {
   if (options.heap && query.rho) fail("choose one of --heap and --rho");
   if (options.seconds && options.lambda) fail("choose one of --duration and --lambda");
   std::optional<OutputFile> html;
-  if (!options.html.empty()) {
-    for (const std::string& input : {options.trace.path, options.costs_file}) {
-      if (std::error_code absent; std::filesystem::equivalent(input, options.html, absent))
-        fail("{}: the page would replace this input", options.html);
-    }
-    html.emplace(options.html);
-  }
+  if (!options.html.empty()) html.emplace(options.html);
 
   if (!options.costs_file.empty()) report::read_model_costs(options.costs_file, query);
   for (const std::string& list : options.costs)
@@ -177,6 +169,7 @@ Action evaluate_model(Command& command) {
       "The clock rate that turns a trace's time into cycles (default: 3)");
   to.trace.mop.add_to(command);
   command.optional("-o,--output", "FILE", to.html, "Also write a page with the figures");
+  command.writes("--output");
   command.flag("--json", to.json, "Print one JSON document");
   return [options, &command] {
     if (options->trace.path.empty()) {

@@ -3,7 +3,7 @@
 #include "commands.hpp"
 #include "heapwright/base/error.hpp"
 #include "heapwright/base/file.hpp"
-#include "heapwright/base/text.hpp"
+#include "heapwright/base/spelling.hpp"
 #include "heapwright/mop/interpreter.hpp"
 #include "heapwright/mop/liveness/annotations.hpp"
 #include "heapwright/mop/parser.hpp"
@@ -22,9 +22,7 @@ struct MopAnnotateOptions {
 };
 
 sim::Rank parse_rank(const std::string& text) {
-  const auto* found = std::ranges::find(sim::kRankNames, text);
-  if (found == sim::kRankNames.end()) fail("'{}' is not one of drag, subtree", printable(text));
-  return static_cast<sim::Rank>(found - sim::kRankNames.begin());
+  return static_cast<sim::Rank>(parse_choice(text, sim::kRankNames));
 }
 
 sim::SiteSet choose_by_subtree(const trace::Opener& open, sim::Knowledge knowledge) {
@@ -52,7 +50,7 @@ int write_annotated(const MopAnnotateOptions& options, Command& command) {
   const report::ChosenSites sites{analyzed->image.catalog, chosen, drag};
   fmt::print("{}", options.json ? report::chosen_sites_json(sites) : report::chosen_sites_text(sites));
   if (sim::is_none(chosen))
-    command.leads_to("sim {--output} --gc liveness --heap 1.5x", "to try without marks");
+    command.leads_to("sim {--output} --gc liveness --heap 1.5x {--set}", "to try without marks");
   return kDone;
 }
 
@@ -62,7 +60,8 @@ Action mop_annotate(Command& command) {
   auto options = std::make_shared<MopAnnotateOptions>();
   command.describe("Profile a MOP program, and mark the sites that are worth collecting by liveness",
                    "heapwright mop annotate examples/liveness/views.mop -o marked.mop");
-  command.leads_to("sim {--output} --gc liveness --policy profile --heap 1.5x", "to collect by these marks");
+  command.leads_to("sim {--output} --gc liveness --policy profile --heap 1.5x {--set}",
+                   "to collect by these marks");
   command.required("PROGRAM", "FILE", options->file, "The MOP program");
   command.required("-o,--output", "FILE", options->output, "Where the marked program goes");
   command.parsed(

@@ -48,9 +48,6 @@ int lift_trace(MopLiftOptions& options) {
   if (options.lift.window.to <= options.lift.window.from) fail("--to must be later than --from");
   if (options.lift.model && options.lift.uses) fail("a model has no uses: give either --model or --uses");
   if (!is_mop_program(options.output)) fail("{}: the name of a MOP program ends in .mop", options.output);
-  if (std::error_code ignored; std::filesystem::equivalent(options.output, options.trace.path, ignored)) {
-    fail("{}: that would replace the trace", options.output);
-  }
   OutputFile file(options.output);
   const trace::Opener open = open_trace(options.trace);
   if (options.lift.uses && !open(trace::kAllocations)->header().has(trace::kHasUses)) {
@@ -83,6 +80,7 @@ Action mop_lift(Command& command) {
   command.leads_to("mop run {--output} --runtime go", "to run it on another runtime");
   options->trace.add_to(command);
   command.required("-o,--output", "FILE", options->output, "Where the program goes");
+  command.writes("--output");
   command.parsed(
       "--from", "SIZE", [options](const std::string& size) { options->lift.window.from = parse_clock(size); },
       "Start after this much allocation, from the heap as it then stood");

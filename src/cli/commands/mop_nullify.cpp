@@ -18,8 +18,6 @@ struct MopNullifyOptions {
 
 int write_nullified(const MopNullifyOptions& options) {
   check_program_name(options.output);
-  if (std::error_code ignored; std::filesystem::equivalent(options.output, options.file, ignored))
-    fail("{}: that would replace the program", options.output);
   OutputFile file(options.output);
   const mop::liveness::Nullified nullified = mop::liveness::nullify(options.mop.load(options.file));
   file.write(nullified.text);
@@ -39,6 +37,7 @@ Action mop_nullify(Command& command) {
                    "to compare their minimum heaps");
   command.required("PROGRAM", "FILE", options->file, "The MOP program");
   command.required("-o,--output", "FILE", options->output, "Where the new program goes");
+  command.writes("--output");
   options->mop.add_settings_to(command);
   command.flag("--json", options->json, "Print one JSON document");
   return [options] { return write_nullified(*options); };

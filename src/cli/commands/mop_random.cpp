@@ -46,6 +46,7 @@ Action mop_random(Command& command) {
   command.toggle(
       "--no-threads", [&] { random.threads = false; }, "Spawn no threads");
   command.optional("-o,--output", "FILE", options->output, "Where it goes, in place of standard output");
+  command.writes("--output");
   return [options] { return write_random_program(*options); };
 }
 

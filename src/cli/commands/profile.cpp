@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <boost/algorithm/string/case_conv.hpp>
 #include <memory>
 
 #include "commands.hpp"
 #include "exports.hpp"
 #include "heapwright/base/error.hpp"
+#include "heapwright/base/spelling.hpp"
 #include "heapwright/report/waste_json.hpp"
 #include "heapwright/report/waste_text.hpp"
 #include "input.hpp"
@@ -31,9 +31,7 @@ struct ProfileOptions {
 report::WasteBy parse_by(const std::string& text) {
   // In the order of `WasteBy`.
   constexpr std::array<std::string_view, 6> kNames{"site", "class", "line", "context", "holder", "object"};
-  const auto* const found = std::ranges::find(kNames, boost::to_lower_copy(text));
-  if (found == kNames.end()) fail("'{}' is not one of: {}", text, fmt::join(kNames, ", "));
-  return static_cast<report::WasteBy>(found - kNames.begin());
+  return static_cast<report::WasteBy>(parse_choice(text, kNames));
 }
 
 int print_profile(ProfileOptions& options) {
@@ -52,7 +50,7 @@ Action profile_trace(Command& command) {
   auto options = std::make_shared<ProfileOptions>();
   command.describe("Find wasted memory: what is never used, made too early, held too long or leaking",
                    "heapwright profile app.hwt --source src --by holder");
-  command.leads_to("annotate {TRACE} --source src -o waste.patch", "to mark these lines in the source");
+  command.leads_to("annotate {TRACE} --source DIR -o waste.patch", "to mark these lines in the source");
   options->trace.add_to(command);
   command.parsed(
       "--by", "WHAT", [options](const std::string& text) { options->by = parse_by(text); },
@@ -71,6 +69,9 @@ Action profile_trace(Command& command) {
   return [options, &command] {
     if (is_mop_program(options->trace.path)) {
       command.leads_to("mop annotate {TRACE} -o marked.mop", "to mark these lines in the program");
+    } else if (!options->sources.folders.empty()) {
+      command.leads_to("annotate {TRACE} --source {--source} -o waste.patch",
+                       "to mark these lines in the source");
     }
     return print_profile(*options);
   };

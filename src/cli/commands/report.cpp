@@ -23,6 +23,7 @@ Action report_trace(Command& command) {
   command.leads_to("heap {TRACE}", "to see what holds the memory at the peak");
   options->trace.add_to(command);
   command.required("-o,--output", "FILE", options->output, "Where the report goes");
+  command.writes("--output");
   options->plan.add_options(command);
   return [options] {
     const std::string key_points = write_report(options->trace, options->output, options->plan);

@@ -45,7 +45,7 @@ int print_sweep(SweepOptions& options) {
   options.grid.check_size();
   std::optional<OutputFile> page;  // First, so that a bad path fails before the work is done.
   if (!options.page.empty() && cluster().leads()) {
-    refuse_to_replace_inputs(options.page, options.trace.path);
+    check_output_name(options.page);
     page.emplace(options.page);
   }
 
@@ -85,7 +85,8 @@ Action sweep_grid(Command& command) {
       "heapwright sweep app.hwt --gc semispace,generational --heap 2.5x..6x --nursery 4m,16m -o curves.html");
   command.leads_to("minheap {TRACE} --gc generational", "to find a collector's smallest heap");
   options->trace.add_to(command);
-  command.required("--gc", "NAME,...", options->collectors, "The collectors, or all:" + collectors_help());
+  command.required("--gc", "NAME,...", options->collectors,
+                   "The collectors, or all for those that keep what is reachable:" + collectors_help());
   command.required(
       "--heap", "SIZE,...", options->heaps,
       "Such as 64m, 2.5x for a multiple of the peak live size, or 1.5x..6x:10 for a range of ten");
@@ -97,6 +98,7 @@ Action sweep_grid(Command& command) {
   declare_resources(command, options->resources);
   command.optional("-o,--output", "FILE", options->page,
                    "Also write the time-space curves, as one HTML file");
+  command.writes("--output");
   command.flag("--json", options->json, "Print one JSON document");
   command.flag("--csv", options->csv, "Print a row for each run");
   return [options] { return print_sweep(*options); };
