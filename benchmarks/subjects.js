@@ -17,7 +17,7 @@ const LUCENE = classPath("lucene-core-8.7.0");
 export const H2 = ["org.h2.tools.RunScript", "-url", "jdbc:h2:mem:shop", "-script", scratch("shop.sql")];
 const XALAN = ["org.apache.xalan.xslt.Process", "-IN", scratch("loans.xml"), "-XSL", `${INPUTS}/loans.xsl`];
 const JYTHON = ["-Dpython.home=/usr/share/jython", "-Dpython.cachedir.skip=true", "org.python.util.jython"];
-const JAVAC = ["-m", "jdk.compiler/com.sun.tools.javac.Main", "-d", scratch("."), ...LUCENE];
+const JAVAC = ["-m", "jdk.compiler/com.sun.tools.javac.Main", ...LUCENE];
 const SOURCES = ["Repeat", "Search", "Trees"].map((name) => `${INPUTS}/${name}.java`);
 
 /** @type {[string, string, string[]][]} A title, a name, and the arguments to `java`. */
@@ -26,12 +26,13 @@ export const PROGRAMS = [
   ["Xalan", "xalan", [...classPath("xalan2", "serializer", "xercesImpl"), ...XALAN]],
   ["Lucene", "lucene", [...LUCENE, "Search"]],
   ["Jython", "jython", [...classPath("jython"), ...JYTHON, "-S", "-B", `${INPUTS}/routes.py`]],
-  ["javac, three files", "javac", [...JAVAC, ...SOURCES]],
+  // Its own folder, since an older JDK could not load the classes that a newer one leaves.
+  ["javac, three files", "javac", [...JAVAC, "-d", scratch("compiled"), ...SOURCES]],
   ["Binary trees", "trees", [...classPath(), "Trees"]],
   ["The same, on all cores", "trees", [...classPath(), "Trees", "parallel"]],
 ];
 
-run(["java", "-Xmx256m", ...JAVAC, ...SOURCES]);
+run(["java", "-Xmx256m", ...JAVAC, "-d", scratch("."), ...SOURCES]);
 // The demo's script, with more orders.
 writeFileSync(scratch("shop.sql"), readFileSync("examples/shop.sql", "utf8").replace("12000", "30000"));
 const branches = lines(150, (id) => `<branch id="${id}">Branch ${id}</branch>`);
