@@ -9,7 +9,7 @@ const MICRO = "build/bin/native_costs";
 const COLLECTORS = ["sogc", "mark-sweep", "semispace", "boehm"];
 // Not 2, where the semispace has no room left, and collects at nearly every allocation.
 const RATIOS = [1.1, 1.5, 2.5, 4];
-const RUNS = process.env.RUNS ?? "5";
+const RUNS = process.env.RUNS ?? "15";
 
 /** @typedef {Record<string, number>} Params */
 /** @typedef {Record<string, number>} Figures */
