@@ -52,6 +52,12 @@ std::string suggestion(std::string_view typed, const std::vector<std::string_vie
   return best.empty() ? "" : fmt::format(". Did you mean '{}'?", best);
 }
 
+std::string no_such(std::string_view kind, std::string_view typed,
+                    const std::vector<std::string_view>& names) {
+  return printable(fmt::format("there is no {} '{}'; there are {}{}", kind, typed, fmt::join(names, ", "),
+                               suggestion(typed, names)));
+}
+
 std::size_t parse_choice(std::string_view typed, std::span<const std::string_view> names) {
   for (std::size_t index = 0; index < names.size(); ++index) {
     if (boost::iequals(typed, names[index])) return index;

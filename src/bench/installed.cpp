@@ -51,10 +51,8 @@ Configuration configuration_of(const Study& study, const std::string& name) {
   if (harness == nullptr) {
     const bool is_base = own != study.runtimes.end();
     const auto names = runtime_names(is_base ? Study() : study);
-    fail("{}there is no runtime '{}'; there are {}", is_base ? printable(name) + ": base: " : "",
-         printable(runtime.base),
-         printable(fmt::format("{}{}", fmt::join(names, ", "),
-                               suggestion(runtime.base, {names.begin(), names.end()}))));
+    fail("{}{}", is_base ? printable(name) + ": base: " : "",
+         no_such("runtime", runtime.base, {names.begin(), names.end()}));
   }
   runtime.language = emit::find_runtime(runtime.base).language;
   runtime.emulated_limit = harness->enforcer != Enforcer::kRuntime;

@@ -25,7 +25,7 @@ class Command {
   void describe(const std::string& summary, const std::string& example);
   /// The natural next command, without "heapwright". `{TRACE}` or `{--output}` at the start of a word is what
   /// the user gave. `{TRACE}` and `{PROGRAM}` bring their `--set` along, and the first its `--seed`.
-  /// `{--set}` is those alone.
+  /// `{--set}` stands for the `--set` flags alone.
   void leads_to(std::string next, std::string purpose);
 
   void flag(const std::string& names, bool& value, const std::string& help);

@@ -54,6 +54,10 @@ void TraceArgument::add_to(Command& command) {
 
 bool is_mop_program(const fs::path& path) { return has_extension(path, ".mop"); }
 
+void check_program_name(const std::string& output) {
+  if (!is_mop_program(output)) fail("{}: the name of a MOP program ends in .mop", output);
+}
+
 bool is_text_trace(const fs::path& path) {
   if (path.extension() == ".hwt" || is_mop_program(path) || is_pipe(path)) return false;
   std::string start(trace::native::kMagic.size(), '\0');

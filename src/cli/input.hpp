@@ -37,6 +37,8 @@ trace::Opener open_trace(const TraceArgument& trace);
 
 /// Whether `open_trace` would interpret it.
 bool is_mop_program(const std::filesystem::path& path);
+/// Refuses a name that no command would read as a program.
+void check_program_name(const std::string& output);
 /// Whether `open_trace` would read it as GarCoSim's text.
 bool is_text_trace(const std::filesystem::path& path);
 

@@ -111,8 +111,4 @@ report::LivenessStudy study_liveness(const trace::Opener& open, const heap::Summ
   return study;
 }
 
-void check_program_name(const std::string& output) {
-  if (!is_mop_program(output)) fail("{}: the name of a MOP program ends in .mop", output);
-}
-
 }  // namespace heapwright::cli

@@ -33,7 +33,4 @@ struct StudyPlan {
 report::LivenessStudy study_liveness(const trace::Opener& open, const heap::Summary& summary,
                                      const StudyPlan& plan, const Progress& progress);
 
-/// Refuses a name that no command would read as a program.
-void check_program_name(const std::string& output);
-
 }  // namespace heapwright::cli

@@ -1,12 +1,9 @@
 #include "heapwright/emit/language.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
 
 #include "heapwright/base/error.hpp"
 #include "heapwright/base/spelling.hpp"
-#include "heapwright/base/text.hpp"
 #include "heapwright/emit/writing/text.hpp"
 
 namespace heapwright::emit {
@@ -35,9 +32,7 @@ const Language& find_language(std::string_view name) {
   for (const Language* language : languages()) {
     if (language->name == name) return *language;
   }
-  const auto names = language_names();
-  fail("there is no language '{}'; there are {}{}", printable(name), fmt::join(names, ", "),
-       suggestion(name, {names.begin(), names.end()}));
+  fail("{}", no_such("language", name, language_names()));
 }
 
 }  // namespace heapwright::emit

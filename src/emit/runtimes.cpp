@@ -1,10 +1,7 @@
 #include "heapwright/emit/runtimes.hpp"
 
-#include <fmt/format.h>
-
 #include "heapwright/base/error.hpp"
 #include "heapwright/base/spelling.hpp"
-#include "heapwright/base/text.hpp"
 
 namespace heapwright::emit {
 
@@ -34,8 +31,7 @@ const Runtime& find_runtime(std::string_view name) {
     if (runtime.name == name) return runtime;
     names.push_back(runtime.name);
   }
-  fail("there is no runtime '{}'; there are {}{}", printable(name), fmt::join(names, ", "),
-       suggestion(name, {names.begin(), names.end()}));
+  fail("{}", no_such("runtime", name, names));
 }
 
 }  // namespace heapwright::emit

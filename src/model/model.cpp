@@ -1,13 +1,10 @@
 #include "heapwright/model/model.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <string>
 
 #include "heapwright/base/error.hpp"
 #include "heapwright/base/spelling.hpp"
-#include "heapwright/base/text.hpp"
 
 namespace heapwright::model {
 namespace {
@@ -59,8 +56,7 @@ void set_cost(Parameters& parameters, std::string_view name, double value) {
     }
     names.push_back(cost.name);
   }
-  fail("there is no cost '{}'; there are {}{}", printable(name), fmt::join(names, ", "),
-       suggestion(name, names));
+  fail("{}", no_such("cost", name, names));
 }
 
 double Scenario::productivity(Collector collector, double rho) const {

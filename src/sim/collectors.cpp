@@ -1,13 +1,10 @@
 #include "heapwright/sim/collectors.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
 #include <vector>
 
 #include "heapwright/base/error.hpp"
 #include "heapwright/base/spelling.hpp"
-#include "heapwright/base/text.hpp"
 
 namespace heapwright::sim {
 
@@ -46,8 +43,7 @@ const CollectorType& find_collector(std::string_view name) {
     if (type.name == name) return type;
     names.push_back(type.name);
   }
-  fail("there is no collector '{}'; there are {}{}", printable(name), fmt::join(names, ", "),
-       suggestion(name, names));
+  fail("{}", no_such("collector", name, names));
 }
 
 }  // namespace heapwright::sim

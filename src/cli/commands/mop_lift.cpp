@@ -47,7 +47,7 @@ Bytes parse_clock(const std::string& text) { return text == "0" ? 0 : parse_byte
 int lift_trace(MopLiftOptions& options) {
   if (options.lift.window.to <= options.lift.window.from) fail("--to must be later than --from");
   if (options.lift.model && options.lift.uses) fail("a model has no uses: give either --model or --uses");
-  if (!is_mop_program(options.output)) fail("{}: the name of a MOP program ends in .mop", options.output);
+  check_program_name(options.output);
   OutputFile file(options.output);
   const trace::Opener open = open_trace(options.trace);
   if (options.lift.uses && !open(trace::kAllocations)->header().has(trace::kHasUses)) {
